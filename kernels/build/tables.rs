@@ -22,10 +22,11 @@ fn constants() -> [(&'static str, Fe); 3] {
 /// Rust, in five 51-bit limbs.
 pub fn portable() -> String {
     let limbs = |value: &Fe| -> [u64; 5] { std::array::from_fn(|i| bits(&value.0, 51 * i, 51)) };
+    let half = Fe((BigUint::from(1u8) << 254) - 9u8);
     let entries = |addends: Vec<Addend>| {
         addends
             .iter()
-            .map(|addend| addend.each_ref().map(limbs))
+            .map(|addend| addend.each_ref().map(|value| limbs(&(value * &half))))
             .collect::<Vec<_>>()
     };
     let base = entries(multiples::signed_windows());
@@ -37,7 +38,7 @@ pub fn portable() -> String {
         "pub static ODD_MULTIPLES: [Entry; 8] = {:?};\n",
         entries(multiples::small_odd())
     );
-    for (name, value) in constants() {
+    for (name, value) in constants().into_iter().chain([("half", half.clone())]) {
         text += &format!(
             "pub const {}: Limbs = {:?};\n",
             name.to_uppercase(),

@@ -31,13 +31,13 @@ pub struct Completed<T> {
     h: Loose<T>,
 }
 
-/// A point made ready to be added: (Y + X, Y - X, 2dT), and Z unless it is 1.
+/// A point made ready to be added: (Y + X, Y - X, 2dT), and 2Z unless that is 1.
 #[derive(Clone, Copy)]
 pub struct Addend<T> {
     sum: Loose<T>,
     difference: Loose<T>,
-    t2d: Fe<T>,
-    z: Option<Fe<T>>,
+    t2d: Loose<T>,
+    two_z: Option<Loose<T>>,
 }
 
 impl<T: Tally> Addend<T> {
@@ -47,19 +47,23 @@ impl<T: Tally> Addend<T> {
         Self {
             sum: sum.into(),
             difference: difference.into(),
-            t2d,
-            z: None,
+            t2d: t2d.into(),
+            two_z: None,
         }
     }
 
+    /// A table's entry, or its negative.
     #[inline(always)]
-    pub fn negate_if(mut self, negative: Choice) -> Self {
-        Loose::conditional_swap(&mut self.sum, &mut self.difference, negative);
-        self.t2d.conditional_assign(&(-self.t2d).carry(), negative);
-        self
+    pub fn from_signed_entry(entry: &Entry, negative: Choice) -> Self {
+        let mut addend = Self::from_entry(entry);
+        Loose::conditional_swap(&mut addend.sum, &mut addend.difference, negative);
+        (addend.t2d).conditional_assign(&-Fe::from_limbs(entry[2]), negative);
+        addend
     }
 }
 
+// The formulas are inlined into the loops that use them: passed through memory, a point is copied
+// in wider pieces than it was stored in, which stalls.
 impl<T: Tally> Extended<T> {
     pub fn decode_vartime(encoded: &[u8; 32]) -> Option<Self> {
         let (y, x_is_odd) = words::split_point_vartime(encoded)?;
@@ -89,18 +93,21 @@ impl<T: Tally> Extended<T> {
         Addend {
             sum: y + x,
             difference: y - x,
-            t2d: self.t * Fe::from_limbs(tables::TWO_D),
-            z: Some(z),
+            t2d: (self.t * Fe::from_limbs(tables::TWO_D)).into(),
+            two_z: Some(z + z),
         }
     }
 
+    #[inline(always)]
     pub fn add(&self, other: &Addend<T>) -> Completed<T> {
         let Projective { x, y, z } = self.xyz;
         let a = (y - x) * other.difference;
         let b = (y + x) * other.sum;
         let c = self.t * other.t2d;
-        let zz = other.z.map_or(z, |other| z * other);
-        let d = (zz + zz).carry();
+        let d = match other.two_z {
+            Some(two_z) => z * two_z,
+            None => z,
+        };
         Completed {
             e: b - a,
             f: d - c,
@@ -124,6 +131,7 @@ impl<T: Tally> Extended<T> {
 }
 
 impl<T: Tally> Projective<T> {
+    #[inline(always)]
     pub fn double(&self) -> Completed<T> {
         let (xx, yy, zz) = (self.x.square(), self.y.square(), self.z.square());
         let (g, h) = (yy - xx, yy + xx);
@@ -155,6 +163,7 @@ impl<T: Tally> Completed<T> {
         }
     }
 
+    #[inline(always)]
     pub fn projective(&self) -> Projective<T> {
         Projective {
             x: self.e * self.f,
@@ -163,6 +172,7 @@ impl<T: Tally> Completed<T> {
         }
     }
 
+    #[inline(always)]
     pub fn extended(&self) -> Extended<T> {
         Extended {
             xyz: self.projective(),

@@ -169,7 +169,7 @@ impl<T: Tally> Neg for Fe<T> {
 }
 
 #[inline(always)]
-pub fn select_limbs(a: &Limbs, b: &Limbs, choice: Choice) -> Limbs {
+fn select_limbs(a: &Limbs, b: &Limbs, choice: Choice) -> Limbs {
     std::array::from_fn(|i| u64::conditional_select(&a[i], &b[i], choice))
 }
 

@@ -1,11 +1,10 @@
 //! Multiples of the base point, in constant time: 64 signed digits over a 32x8 table.
 
-use subtle::{Choice, ConstantTimeEq};
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroizing;
 
 use super::edwards::{Addend, Completed, Projective};
-use super::field::select_limbs;
-use super::tables::{BASE, Entry};
+use super::tables::{BASE, Entry, HALF};
 use crate::tally::{Primitive, Tally};
 
 /// Digits from -8 to 8 in radix 16, for a scalar below 2^255.
@@ -21,30 +20,54 @@ fn recode(scalar: &[u8; 32]) -> Zeroizing<[i8; 64]> {
     digits
 }
 
+/// Entry `multiple - 1` of a row, or the identity for 0.
+fn scan(row: &[Entry; 8], multiple: u8) -> Entry {
+    let mask =
+        |candidate: usize| u64::conditional_select(&0, &!0, multiple.ct_eq(&(candidate as u8)));
+    let [none, masks @ ..]: [u64; 9] = std::array::from_fn(mask);
+    let half = HALF.map(|limb| limb & none);
+    let mut chosen: Entry = [half, half, [0; 5]];
+    add_masked(&mut chosen, row, &masks);
+    chosen
+}
+
+/// Out of line and over slices, this stays a loop that takes two limbs at a time in vector registers.
+#[inline(never)]
+fn add_masked(chosen: &mut Entry, entries: &[Entry], masks: &[u64]) {
+    for (entry, mask) in std::hint::black_box(entries).iter().zip(masks) {
+        for (limb, candidate) in chosen
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(entry.as_flattened())
+        {
+            *limb |= mask & candidate;
+        }
+    }
+}
+
 /// `[digit·256^row]B`, reading the whole row.
 pub fn select<T: Tally>(row: usize, digit: i8) -> Addend<T> {
     T::whole(Primitive::TableSelect, || {
         let sign = digit >> 7;
         let size = (digit ^ sign).wrapping_sub(sign).cast_unsigned();
-        let mut chosen: Entry = [[1, 0, 0, 0, 0], [1, 0, 0, 0, 0], [0; 5]];
-        for (multiple, entry) in (1u8..).zip(&BASE[row]) {
-            let hit = size.ct_eq(&multiple);
-            chosen = std::array::from_fn(|i| select_limbs(&chosen[i], &entry[i], hit));
-        }
-        Addend::from_entry(&chosen).negate_if(Choice::from(sign.cast_unsigned() & 1))
+        let chosen = scan(&BASE[row], size);
+        Addend::from_signed_entry(&chosen, Choice::from(sign.cast_unsigned() & 1))
     })
 }
 
 fn multiply<T: Tally>(scalar: &[u8; 32]) -> Projective<T> {
     let digits = recode(scalar);
-    let add_digits = |start: Completed<T>, parity: usize| {
-        (0..32).fold(start, |sum, row| {
-            sum.extended().add(&select(row, digits[2 * row + parity]))
-        })
-    };
-    let odd = add_digits(Completed::identity(), 1);
-    let odd_times_16 = (0..4).fold(odd, |point, _| point.projective().double());
-    add_digits(odd_times_16, 0).projective()
+    // The odd digits' sum, times 16, and then the even digits. One loop, to keep the code short.
+    let mut sum = Completed::identity();
+    for step in 0..64 {
+        if step == 32 {
+            sum = (0..4).fold(sum, |point, _| point.projective().double());
+        }
+        let (row, parity) = (step % 32, 1 - step / 32);
+        let addend = select(row, digits[2 * row + parity]);
+        sum = sum.extended().add(&addend);
+    }
+    sum.projective()
 }
 
 pub fn base_edwards<T: Tally>(scalar: &[u8; 32]) -> [u8; 32] {

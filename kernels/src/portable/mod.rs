@@ -20,7 +20,7 @@ pub use verify::verify_vartime;
 mod tables {
     use super::field::Limbs;
 
-    /// An affine point as (y + x, y - x, 2dxy).
+    /// An affine point as (y + x, y - x, 2dxy), each halved, which saves an addition doubling Z.
     pub type Entry = [Limbs; 3];
 
     include!(concat!(env!("OUT_DIR"), "/portable_tables.rs"));

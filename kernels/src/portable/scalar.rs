@@ -9,7 +9,8 @@ use fiat_crypto::curve25519_scalar_64::{
 use crate::tally::{Primitive, Tally};
 use crate::words::{self, Words};
 
-/// a·b + c.
+/// a·b + c. Inlined, so that a constant `a` is converted at compile time.
+#[inline(always)]
 fn muladd(a: Words, b: Words, c: Words) -> Words {
     let [mut a_times_radix, mut product, mut sum] = [Residue([0; 4]); 3];
     fiat::fiat_25519_scalar_to_montgomery(&mut a_times_radix, &Plain(a));

@@ -12,7 +12,7 @@ inputs:
     description: Path of the new shared library
     required: true
   threshold:
-    description: The slowdown that is allowed. Sampling aims at half of it
+    description: The slowdown that is allowed
     default: 1%
   time:
     description: The most time to sample for

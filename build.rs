@@ -42,7 +42,9 @@ fn build_aws_lc_without_assertions() -> Result<(), Box<dyn Error>> {
     let source = package.join("aws-lc/crypto/fipsmodule/bcm.c");
     if !source.exists() {
         let remedy = "set AWS_LC_SYS_USE_SYSTEM=0, or build with --no-default-features";
-        Err(format!("aws-lc-sys did not use its own sources, which the peers need; {remedy}"))?;
+        Err(format!(
+            "aws-lc-sys did not use its own sources, which the peers need; {remedy}"
+        ))?;
     }
     let includes = [
         "generated-include",
@@ -63,8 +65,10 @@ fn build_aws_lc_without_assertions() -> Result<(), Box<dyn Error>> {
         .flag(format!("-ffile-prefix-map={}=", package.display()))
         .opt_level(if env::var("OPT_LEVEL")? == "0" { 1 } else { 3 })
         .warnings(false)
-        .link_lib_modifier("+whole-archive")
+        // `src/subjects/peers/aws_lc.rs` names the library, so that only the tool links it.
+        .cargo_metadata(false)
         .try_compile("aws_lc_release")?;
+    println!("cargo::rustc-link-search=native={}", env::var("OUT_DIR")?);
     // For the test that tells the two copies apart.
     let original = env::var("DEP_AWS_LC_0_48_0_LIBCRYPTO_PATH")?;
     println!("cargo::rustc-env=SPEED25519_AWS_LC_WITH_ASSERTIONS={original}");

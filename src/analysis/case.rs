@@ -1,6 +1,7 @@
 //! How cases are named, and which of them may share a table.
 
-use crate::record::{Case, Level, Mode};
+use crate::ops::Level;
+use crate::record::{Case, Mode};
 
 /// The message length of an ordinary run.
 const USUAL_MESSAGE_BYTES: u32 = 32;

@@ -1,11 +1,17 @@
 //! How far separate runs of the same code differ, beyond what their own samples show.
 //!
-//! The reference workload cancels a change of clock exactly. It only partly cancels a busy SMT
+//! Quiet laps differ very little, once the clock is divided out. Runs without enough of them have
+//! only the reference workload to go by.
+//!
+//! That cancels a change of clock exactly. It only partly cancels a busy SMT
 //! sibling, which slows each kind of code by its own amount; but that shows as a change in the
 //! reference's cycles, so the allowance grows with it. Allowances are relative standard deviations
 //! of the ratio of two runs, measured by scripts/drift-benchmark.
 
 use crate::stats;
+
+/// Between two runs' quiet laps.
+pub const QUIET_DRIFT: f64 = 0.002;
 
 /// Between two runs that found the core equally crowded.
 pub const DRIFT: f64 = 0.013;

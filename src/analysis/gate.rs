@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::record::Op;
+use crate::ops::Op;
 use crate::stats::Interval;
 
 /// The change, as a fraction, within which a row without a threshold is called the same.

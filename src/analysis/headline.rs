@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use statrs::statistics::Statistics;
 
+use super::Pair;
 use super::case::unusual_size;
-use super::report::Pair;
 use super::{MachineResults, Mark, Marks};
-use crate::record::Op;
+use crate::ops::Op;
 use crate::stats::{CONFIDENCE, Estimate, Interval};
 
 /// What a machine's figures rest on. Means never mix two of these.

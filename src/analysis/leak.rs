@@ -1,7 +1,8 @@
 //! What a timing test of the secret operations found.
 
 use super::{Mark, Marks};
-use crate::record::{Op, Record};
+use crate::ops::Op;
+use crate::record::Record;
 use crate::stats::leakage::Leakage;
 
 /// The name of the subject that leaks on purpose.
@@ -23,11 +24,23 @@ pub struct LeakRow {
 impl Leaks {
     /// `setting` says where and with which build the rows were measured.
     pub fn new(setting: &Record, rows: Vec<LeakRow>) -> Leaks {
+        let mut marks = Mark::of(setting);
+        marks.extend(
+            rows.iter()
+                .any(LeakRow::is_contended)
+                .then_some(Mark::Contended),
+        );
         Leaks {
             machine: setting.machine.name.clone(),
-            marks: Mark::of(setting),
+            marks,
             rows,
         }
+    }
+
+    /// Each row is contended or not by itself.
+    pub fn marks_of(&self, row: &LeakRow) -> Marks {
+        let applies = |mark: &Mark| *mark != Mark::Contended || row.is_contended();
+        self.marks.iter().copied().filter(applies).collect()
     }
 
     /// Every row but the control's.
@@ -44,6 +57,10 @@ impl Leaks {
 }
 
 impl LeakRow {
+    pub fn is_contended(&self) -> bool {
+        self.leakage.as_ref().is_ok_and(Leakage::is_contended)
+    }
+
     pub fn is_flagged(&self) -> bool {
         self.leakage.as_ref().is_ok_and(Leakage::is_flagged)
     }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::pool::{Pools, in_order};
-use super::{Mark, Marks, Row, Run, Section, distinct, subject_names};
-use crate::record::{Case, Op, Record, Subject};
-use crate::stats::{self, Estimate};
+use super::{Mark, Marks, Metric, Row, Run, Section, case_name, distinct, subject_names};
+use crate::ops::Op;
+use crate::record::{Case, Record, Subject};
+use crate::stats::{CONFIDENCE, Estimate};
 
 /// Everything known about one machine. A model of it counts as another.
 #[derive(Clone, Debug)]
@@ -18,7 +19,7 @@ pub struct MachineResults {
     /// By section, case and subject.
     pub rows: Vec<Row>,
     pub marks: Marks,
-    /// What was left out in gathering.
+    /// What was left out in gathering, and what the figures might be misread for.
     pub warnings: Vec<String>,
 }
 
@@ -59,6 +60,10 @@ impl MachineResults {
                 names.iter().position(|&name| name == row.subject),
             )
         });
+        warnings.extend(
+            rows.chunk_by(|a, b| a.case == b.case)
+                .filter_map(ranking_by_clock),
+        );
         let counted: BTreeSet<usize> = pools.values().flat_map(|pool| pool.runs.clone()).collect();
         let used = (0..runs.len()).filter(|run| counted.contains(run) || run + 1 == runs.len());
         let used: Vec<&Run> = used.map(|run| runs[run]).collect();
@@ -129,15 +134,45 @@ impl MachineResults {
         let before = self
             .counterpart(row, before)
             .filter(|_| before != row.subject && !same_code)?;
-        // Not trimmed as in a gate, so that it stays the ratio of the two rows.
-        Estimate::mean(&stats::paired_ratios(&before.cost.ns, &row.cost.ns))
-            .or(Some(before.ns.over(row.ns)))
+        gain(before, row, Metric::Time)
     }
 
     /// Whether `row` and `before`'s were measured, but never in one run.
     pub fn ran_apart(&self, row: &Row, before: &str) -> bool {
-        let measured = row.cost.ns.iter().any(|time| time.process.is_some());
-        let apart = |before: &Row| stats::paired_ratios(&before.cost.ns, &row.cost.ns).is_empty();
+        let measured = row.replicates().iter().any(|time| time.process.is_some());
+        let apart = |before: &Row| before.cost.ratios(&row.cost, Metric::Time).is_empty();
         measured && self.counterpart(row, before).is_some_and(apart)
     }
+}
+
+/// `before`'s cost over `after`'s: within processes, if they shared any.
+fn gain(before: &Row, after: &Row, metric: Metric) -> Option<Estimate> {
+    let (before, after) = (&before.cost, &after.cost);
+    (before.over(after, metric).map(|figure| figure.estimate))
+        .or_else(|| Estimate::mean(&before.ratios(after, metric)))
+        .or_else(|| Some(before.estimate(metric)?.over(after.estimate(metric)?)))
+}
+
+/// Names two of one case's `rows` whose order in time is surely not their order in cycles.
+fn ranking_by_clock(rows: &[Row]) -> Option<String> {
+    let is_sure = |worse: &Row, better: &Row, metric| {
+        let interval = gain(worse, better, metric).and_then(|it| it.interval(CONFIDENCE));
+        interval.is_some_and(|it| it.low > 1.0)
+    };
+    let mut pairs = rows
+        .iter()
+        .flat_map(|slow| rows.iter().map(move |fast| (slow, fast)));
+    pairs.find_map(|(slow, fast)| {
+        let (low, high) = (slow.ghz?, fast.ghz?);
+        let is_reversed =
+            slow.ns.value > fast.ns.value && slow.cycles?.0.value < fast.cycles?.0.value;
+        (is_reversed && is_sure(slow, fast, Metric::Time) && is_sure(fast, slow, Metric::Cycles))
+            .then(|| {
+                let (case, slow, fast) = (case_name(slow.case), &slow.subject, &fast.subject);
+                format!(
+                    "In {case}, {slow} takes fewer cycles than {fast} but more time: it ran at \
+                 {low:.2} GHz, and {fast} at {high:.2}. Go by the time."
+                )
+            })
+    })
 }

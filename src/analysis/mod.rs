@@ -4,6 +4,7 @@
 
 mod case;
 pub mod compare;
+mod cost;
 mod drift;
 pub mod explain;
 pub mod gate;
@@ -11,6 +12,7 @@ pub mod headline;
 pub mod leak;
 mod machines;
 mod marks;
+mod pair;
 mod pool;
 pub mod price;
 pub mod report;
@@ -20,10 +22,12 @@ mod steps;
 pub mod trend;
 
 pub use case::{Section, byte_size, case_name, mode_name};
+pub use cost::Metric;
 pub use machines::MachineResults;
 pub use marks::{Mark, Marks};
+pub use pair::Pair;
 pub use row::Row;
-pub use run::{Metric, Run};
+pub use run::Run;
 
 /// The names of the subjects of `runs`, once each, in order of appearance.
 pub fn subject_names<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<&'a str> {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::run::Cost;
-use super::{Marks, Run};
+use super::cost::Cost;
+use super::{Mark, Marks, Run};
 use crate::record::{Case, Settings};
 
 /// Oldest first, and a record that was given twice only once: pooling it would narrow intervals.
@@ -63,6 +63,12 @@ impl<'a> Pools<'a> {
                 }
             }
             first_process += run.reference.len();
+        }
+        for pool in pools.values_mut() {
+            // Where one run had enough quiet laps, only such laps count.
+            if pool.cost.is_contended() == Some(false) {
+                pool.marks.remove(&Mark::Contended);
+            }
         }
         Self { pools, superseded }
     }

@@ -22,11 +22,11 @@ pub struct Unpriceable(String);
 pub struct Ranking {
     /// Without its thread count, which is each machine's own.
     pub case: Case,
-    pub offers: Vec<Offer>,
+    pub rates: Vec<PricedRate>,
 }
 
 #[derive(Debug)]
-pub struct Offer {
+pub struct PricedRate {
     pub machine: String,
     pub subject: String,
     pub threads: Option<u32>,
@@ -36,16 +36,16 @@ pub struct Offer {
 }
 
 impl Ranking {
-    /// The best offer, and those that are not surely worse.
-    pub fn leaders(&self) -> impl Iterator<Item = &Offer> {
-        self.offers.iter().filter(|offer| {
-            let share = offer.ops_per_usd().over(self.offers[0].ops_per_usd());
+    /// The best rate, and those that are not surely worse.
+    pub fn leaders(&self) -> impl Iterator<Item = &PricedRate> {
+        self.rates.iter().filter(|rate| {
+            let share = rate.ops_per_usd().over(self.rates[0].ops_per_usd());
             share.interval(CONFIDENCE).map_or(share.value, |it| it.high) >= 1.0
         })
     }
 }
 
-impl Offer {
+impl PricedRate {
     pub fn ops_per_usd(&self) -> Estimate {
         self.ops_per_sec
             .with_value(self.ops_per_sec.value * 3600.0 / self.usd_per_hour)
@@ -55,7 +55,7 @@ impl Offer {
 /// Ranks the machines that `prices` names, in dollars an hour.
 pub fn rank(report: &Report, prices: &BTreeMap<String, f64>) -> Result<Vec<Ranking>, Unpriceable> {
     let after = report.pair.as_ref().map(|pair| pair.after.as_str());
-    let mut cases: BTreeMap<Case, Vec<Offer>> = BTreeMap::new();
+    let mut cases: BTreeMap<Case, Vec<PricedRate>> = BTreeMap::new();
     for (name, &usd_per_hour) in prices {
         let real = |machine: &&MachineResults| Basis::of(&machine.marks) == Basis::Measured;
         let machine = report
@@ -76,7 +76,7 @@ pub fn rank(report: &Report, prices: &BTreeMap<String, f64>) -> Result<Vec<Ranki
                     ..row.case
                 })
                 .or_default()
-                .push(Offer {
+                .push(PricedRate {
                     machine: name.clone(),
                     subject: row.subject.clone(),
                     threads: row.case.threads,
@@ -86,9 +86,9 @@ pub fn rank(report: &Report, prices: &BTreeMap<String, f64>) -> Result<Vec<Ranki
                 });
         }
     }
-    let ranking = |(case, mut offers): (Case, Vec<Offer>)| {
-        offers.sort_by(|a, b| b.ops_per_usd().value.total_cmp(&a.ops_per_usd().value));
-        Ranking { case, offers }
+    let ranking = |(case, mut rates): (Case, Vec<PricedRate>)| {
+        rates.sort_by(|a, b| b.ops_per_usd().value.total_cmp(&a.ops_per_usd().value));
+        Ranking { case, rates }
     };
     Ok(cases.into_iter().map(ranking).collect())
 }

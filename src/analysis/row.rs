@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::cost::Cost;
 use super::pool::Pool;
-use super::run::Cost;
 use super::{Marks, Metric, Section};
 use crate::record::{Case, Counters, CycleSource};
-use crate::stats::{self, Estimate, Replicate};
+use crate::stats::{self, Estimate, Readings, Replicate};
 
 /// One subject's figures for one case, per call.
 #[derive(Clone, Debug)]
@@ -16,6 +16,12 @@ pub struct Row {
     pub subject: String,
     pub ns: Estimate,
     pub cycles: Option<(Estimate, CycleSource)>,
+    /// The mean time over all laps, where `ns` is that of the quiet ones.
+    pub observed_ns: Option<f64>,
+    /// The share of the laps that had a core of their own.
+    pub quiet_share: Option<f64>,
+    /// The clock that this subject ran at.
+    pub ghz: Option<f64>,
     pub instructions: Option<Estimate>,
     pub branch_misses: Option<f64>,
     pub cache_misses: Option<f64>,
@@ -31,6 +37,10 @@ impl Row {
         let events = |event: fn(&Counters) -> Option<f64>| {
             stats::median(&mut cost.counters.iter().filter_map(event).collect::<Vec<_>>())
         };
+        let on_one_core = cost
+            .readings
+            .as_ref()
+            .filter(|_| cost.case.threads.is_none());
         Some(Self {
             case: cost.case,
             section: Section::of(cost.case, cases.iter().copied()),
@@ -39,6 +49,9 @@ impl Row {
             cycles: cost
                 .estimate(Metric::Cycles)
                 .zip(pool.newest.record.cycle_source),
+            observed_ns: cost.readings.as_ref().map(Readings::observed_ns),
+            quiet_share: on_one_core.map(Readings::quiet_share),
+            ghz: on_one_core.and_then(Readings::ghz),
             instructions: cost.estimate(Metric::Instructions),
             branch_misses: events(|counters| counters.branch_misses),
             cache_misses: events(|counters| counters.cache_misses),
@@ -60,13 +73,13 @@ impl Row {
     }
 
     /// The time per call in each independent process or imported row.
-    pub fn replicates(&self) -> &[Replicate] {
-        &self.cost.ns
+    pub fn replicates(&self) -> Vec<Replicate> {
+        self.cost.of(Metric::Time).into_owned()
     }
 
-    /// The time per call of an even selection of the batches.
-    pub fn batches(&self) -> impl Iterator<Item = f64> {
-        self.cost.batches.iter().copied().map(f64::from)
+    /// The time per call of an even selection of the laps.
+    pub fn laps(&self) -> impl Iterator<Item = f64> {
+        self.cost.laps.iter().copied().map(f64::from)
     }
 }
 

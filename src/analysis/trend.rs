@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::f64::consts::SQRT_2;
 
-use rayon::prelude::*;
-
-use super::drift::{Crowding, DRIFT};
+use super::cost::Cost;
+use super::drift::{Crowding, DRIFT, QUIET_DRIFT};
 use super::pool::in_order;
-use super::run::Cost;
 pub use super::steps::Step;
 use super::{Mark, Marks, Metric, Run, Section, distinct, steps, subject_names};
 use crate::record::Case;
@@ -50,7 +48,17 @@ pub struct History {
     pub drift: Option<Estimate>,
     /// Their places are indices into `points`.
     pub steps: Vec<Step>,
+    /// The revisions that have no point, from the first that has one or in which the subject failed.
+    pub gaps: Vec<Gap>,
     pub marks: Marks,
+}
+
+#[derive(Debug)]
+pub struct Gap {
+    /// An index into the machine's `revisions`.
+    pub revision: usize,
+    /// `None` if the subject or the case is simply not there.
+    pub failure: Option<String>,
 }
 
 #[derive(Debug)]
@@ -60,6 +68,8 @@ pub struct Point {
     pub ns: Estimate,
     /// What the reference workload took, which rises as the core is shared.
     pub reference_cycles: Option<f64>,
+    /// Its share of the drift between two runs.
+    drift: f64,
 }
 
 /// A cost, with its revision's index and its run.
@@ -108,7 +118,10 @@ impl MachineHistory {
         let mut revisions = Vec::new();
         let mut entries: BTreeMap<(Case, usize), Vec<Entry>> = BTreeMap::new();
         let names = subject_names(runs.iter().copied());
-        for runs in runs.chunk_by(|a, b| commit(a).is_some() && commit(a) == commit(b)) {
+        let by_revision: Vec<&[&Run]> = runs
+            .chunk_by(|a, b| commit(a).is_some() && commit(a) == commit(b))
+            .collect();
+        for runs in &by_revision {
             for (run, cost) in runs
                 .iter()
                 .flat_map(|&run| run.costs.iter().map(move |cost| (run, cost)))
@@ -129,10 +142,14 @@ impl MachineHistory {
             });
         }
         let cases: Vec<Case> = entries.keys().map(|&(case, _)| case).collect();
-        let mut series: Vec<History> = entries
-            .par_iter()
-            .filter_map(|(_, entries)| History::new(entries, &cases))
-            .collect();
+        let history = |entries: &&Vec<Entry>| History::new(entries, &cases, &by_revision);
+        let series = crate::parallel::map(&Vec::from_iter(entries.values()), history);
+        let mut series: Vec<History> = series.into_iter().flatten().collect();
+        let was_timed = |name: &str| series.iter().any(|history| history.subject == name);
+        for name in names.iter().filter(|name| !was_timed(name)) {
+            warnings
+                .extend(failure(&runs, name).map(|why| format!("{name} was never timed: {why}")));
+        }
         series.sort_by_key(|history| history.section);
         let marks = series
             .iter()
@@ -149,36 +166,23 @@ impl MachineHistory {
 }
 
 impl History {
-    /// `cases` has the case of each of the machine's histories.
-    fn new(entries: &[Entry], cases: &[Case]) -> Option<Self> {
-        let &(_, first_run, first) = entries.first()?;
-        let reference = first_run.reference_version();
-        let normalised = entries.iter().all(|(_, run, cost)| {
-            reference.is_some()
-                && run.reference_version() == reference
-                && !run.relative(cost, Metric::Time).is_empty()
-        });
+    /// `cases` has the case of each of the machine's histories, and `runs` each revision's runs.
+    fn new(entries: &[Entry], cases: &[Case], runs: &[&[&Run]]) -> Option<Self> {
+        let &(.., first) = entries.first()?;
+        let scale = Scale::of(entries);
         let revisions = entries.chunk_by(|a, b| a.0 == b.0);
         let mut points: Vec<Point> = revisions
             .clone()
-            .filter_map(|entries| point(entries, normalised))
+            .filter_map(|it| point(it, scale))
             .collect();
-        let first_ns = point(revisions.clone().next()?, false)?.ns.value;
+        let first_ns = point(revisions.clone().next()?, None)?.ns.value;
         let crowding = bring_to_first_pace(&mut points, first_ns);
         let crowding = |from: usize, to: usize| {
             crowding.allowance(points[from].reference_cycles, points[to].reference_cycles)
         };
-        let allowance = if first_run.is(Mark::Modelled) {
-            0.0
-        } else {
-            DRIFT
-        };
         let values: Vec<f64> = points.iter().map(|point| point.ns.value).collect();
         let own = |point: &Point| {
-            stats::combined(
-                allowance / SQRT_2,
-                point.ns.normal_deviation().unwrap_or(0.0),
-            )
+            stats::combined(point.drift, point.ns.normal_deviation().unwrap_or(0.0))
         };
         let noise = steps::Noise {
             own: &points.iter().map(own).collect::<Vec<_>>(),
@@ -186,23 +190,65 @@ impl History {
             histories: cases.len(),
         };
         let last = points.len().checked_sub(1)?;
-        let change = points[last]
-            .ns
-            .over(points[0].ns)
-            .allowing(allowance)
+        let change = (points[last].ns.over(points[0].ns))
+            .allowing(stats::combined(points[0].drift, points[last].drift))
             .allowing(crowding(0, last));
+        let gap = |(revision, runs): (usize, &&[&Run])| {
+            let failure = failure(runs, &first.subject).cloned();
+            let is_due = failure.is_some() || revision > points[0].revision;
+            let is_there = points
+                .binary_search_by_key(&revision, |it| it.revision)
+                .is_ok();
+            (is_due && !is_there).then_some(Gap { revision, failure })
+        };
         Some(Self {
             case: first.case,
             section: Section::of(first.case, cases.iter().copied()),
             subject: first.subject.clone(),
-            normalised,
+            normalised: scale.is_some(),
             drift: (last > 0).then_some(change),
             steps: steps::find(&values, noise),
+            gaps: runs.iter().enumerate().filter_map(gap).collect(),
             marks: entries
                 .iter()
                 .flat_map(|(_, run, cost)| run.marks_of(cost))
                 .collect(),
             points,
+        })
+    }
+
+    /// The gap at the end of a history that stops before the last of `revisions`.
+    pub fn end(&self, revisions: usize) -> Option<&Gap> {
+        self.gaps.last().filter(|gap| gap.revision + 1 == revisions)
+    }
+}
+
+/// Why `subject` has no samples, in the newest of `runs` that says.
+fn failure<'a>(runs: &[&'a Run], subject: &str) -> Option<&'a String> {
+    runs.iter()
+        .rev()
+        .find_map(|run| run.subject(subject)?.failure.as_ref())
+}
+
+/// A history is in units of the reference workload, if all its runs timed the same one.
+#[derive(Clone, Copy)]
+struct Scale {
+    /// What that takes on a quiet core, which puts quiet laps in the same units as the others.
+    quiet_reference_cycles: Option<f64>,
+}
+
+impl Scale {
+    fn of(entries: &[Entry]) -> Option<Scale> {
+        let reference = entries.first()?.1.reference_version()?;
+        let has_it = |(_, run, cost): &Entry| {
+            run.reference_version() == Some(reference) && run.reference_cycles(cost).is_some()
+        };
+        let quiet = entries
+            .iter()
+            .filter(|(.., cost)| cost.is_contended() == Some(false));
+        let cycles = quiet.filter_map(|(_, run, _)| run.quiet_reference_cycles);
+        entries.iter().all(has_it).then(|| Scale {
+            quiet_reference_cycles: stats::median(&mut cycles.collect::<Vec<_>>()),
         })
     }
 }
@@ -222,29 +268,44 @@ fn bring_to_first_pace(points: &mut [Point], first_ns: f64) -> Crowding {
 }
 
 /// Pools one revision's entries.
-fn point(entries: &[Entry], normalised: bool) -> Option<Point> {
-    let &(revision, _, first) = entries.first()?;
-    let ns = if normalised {
-        let times = entries
-            .iter()
-            .flat_map(|(_, run, cost)| run.relative(cost, Metric::Time));
-        Estimate::mean(&times.collect::<Vec<_>>())
-    } else {
-        let mut pooled = Cost::empty(first.case, &first.subject);
-        entries
-            .iter()
-            .for_each(|(_, _, cost)| pooled.absorb(cost, 0));
-        pooled.estimate(Metric::Time)
-    };
-    let reference: Vec<f64> = entries
-        .iter()
-        .filter_map(|(_, run, cost)| run.reference_cycles(cost))
-        .collect();
-    Some(Point {
+fn point(entries: &[Entry], scale: Option<Scale>) -> Option<Point> {
+    let &(revision, first_run, first) = entries.first()?;
+    let mut pooled = Cost::empty(first.case, &first.subject);
+    let mut first_process = 0;
+    for (_, run, cost) in entries {
+        pooled.absorb(cost, first_process);
+        first_process += run.reference.len();
+    }
+    let point = |ns, reference_cycles, drift: f64| Point {
         revision,
-        ns: ns?,
-        reference_cycles: Estimate::mean(&reference)
-            .filter(|_| normalised)
-            .map(|cycles| cycles.value),
-    })
+        ns,
+        reference_cycles,
+        drift: if first_run.is(Mark::Modelled) {
+            0.0
+        } else {
+            drift / SQRT_2
+        },
+    };
+    let Some(scale) = scale else {
+        return Some(point(pooled.estimate(Metric::Time)?, None, DRIFT));
+    };
+    if let Some((figure, cycles)) = pooled
+        .lasting(Metric::Time)
+        .zip(scale.quiet_reference_cycles)
+    {
+        let relative = figure.estimate.with_value(figure.estimate.value / cycles);
+        return Some(point(relative, Some(cycles), QUIET_DRIFT));
+    }
+    let times = entries
+        .iter()
+        .flat_map(|(_, run, cost)| run.relative(cost, Metric::Time));
+    let reference = entries
+        .iter()
+        .filter_map(|(_, run, cost)| run.reference_cycles(cost));
+    let reference = Estimate::mean(&reference.collect::<Vec<_>>()).map(|cycles| cycles.value);
+    Some(point(
+        Estimate::mean(&times.collect::<Vec<_>>())?,
+        reference,
+        DRIFT,
+    ))
 }

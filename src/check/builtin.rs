@@ -3,8 +3,7 @@
 use speed25519_kernels::reference::cases;
 
 use super::vector::{Expected, Vector};
-use crate::record::Op;
-use crate::subjects::Input;
+use crate::ops::{self, Input, Op};
 
 pub const BASE_POINT: [u8; 32] = {
     let mut u = [0; 32];
@@ -26,6 +25,19 @@ pub fn vectors(wanted: impl Fn(Op) -> bool) -> Vec<Vector> {
     }
     vectors.retain(|vector| wanted(vector.op));
     vectors
+}
+
+/// Questions on inputs of the kind that a run times, with the reference backend's answers.
+pub fn generated(op: Op, inputs: &[Input]) -> impl Iterator<Item = Vector> {
+    inputs.iter().enumerate().map(move |(index, input)| {
+        let expected = Expected::Output(op.answer(ops::reference(), input));
+        Vector::new(
+            format!("generated input {index}"),
+            op,
+            input.clone(),
+            expected,
+        )
+    })
 }
 
 fn agreeing(case: cases::X25519Case) -> Vec<Vector> {

@@ -7,10 +7,9 @@ pub mod wycheproof;
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::Case;
-use crate::subjects::{Rotation, Spec};
+use crate::subjects::Spec;
 use crate::worker::{Ending, Supervisor, WorkerError};
-pub use builtin::vectors as builtin;
+pub use builtin::{generated, vectors as builtin};
 pub use task::Checking;
 pub use vector::Vector;
 
@@ -18,8 +17,6 @@ pub use vector::Vector;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Suite {
     pub vectors: Vec<Vector>,
-    /// The inputs that will be timed, and the cases that will take them.
-    pub timed: Option<(Rotation, Vec<Case>)>,
     /// Also iterate X25519 1,000 times, as RFC 7748 does.
     pub iterate: bool,
 }

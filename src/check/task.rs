@@ -6,8 +6,9 @@ use speed25519_kernels::reference::rfc::X25519_ITERATED;
 use super::Suite;
 use super::builtin::BASE_POINT;
 use super::vector::{Expected, Vector};
-use crate::record::{Case, Op};
-use crate::subjects::{Input, Rotation, Spec, Subject};
+use crate::ops::Input;
+use crate::ops::Op;
+use crate::subjects::{Spec, Subject};
 use crate::worker::{Fault, Link, Task};
 
 #[derive(Serialize, Deserialize)]
@@ -42,10 +43,6 @@ impl Task for Checking {
         asked.into_iter().for_each(|vector| examiner.ask(vector));
         if self.suite.iterate && self.subject.has(Op::X25519Shared) {
             examiner.iterate();
-        }
-        if let Some((rotation, cases)) = &self.suite.timed {
-            let cases = cases.iter().filter(|case| self.subject.has(case.op));
-            cases.for_each(|case| examiner.rotate(rotation, case));
         }
         Ok(())
     }
@@ -93,19 +90,5 @@ impl Examiner<'_> {
                 expected,
             ));
         }
-    }
-
-    /// Stops at the first wrong answer.
-    fn rotate(&mut self, rotation: &Rotation, case: &Case) {
-        let inputs = rotation.sample(case.op, case.message_bytes);
-        let wrong = inputs.iter().enumerate().find_map(|(index, input)| {
-            self.link.turn(0, case.op);
-            let expected = Expected::Output(rotation.answer(case.op, case.message_bytes, index));
-            let answer = self.subject.answer(case.op, input);
-            let objection = expected.objection(answer.as_ref(), self.is_ours)?;
-            Some(format!("{}, timed input {index}: {objection}", case.op))
-        });
-        self.link
-            .send(wrong.map_or(Event::Passed(inputs.len()), Event::Wrong));
     }
 }

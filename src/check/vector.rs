@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::Op;
-use crate::subjects::{Input, Output};
+use crate::ops::Op;
+use crate::ops::{Input, Output};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vector {

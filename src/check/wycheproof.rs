@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::vector::{Expected, Vector};
-use crate::record::Op;
-use crate::subjects::Input;
+use crate::ops::Input;
+use crate::ops::Op;
 
 #[derive(Debug, Default)]
 pub struct Vectors {

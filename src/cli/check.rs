@@ -33,7 +33,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     vectors.extend(files.into_iter().flatten());
     let suite = Suite {
         vectors,
-        timed: None,
         iterate: true,
     };
 

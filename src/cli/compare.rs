@@ -6,12 +6,12 @@ use anyhow::{Context, bail, ensure};
 
 use super::{Outcome, names};
 use super::{inputs, output};
+use crate::analysis::Pair;
 use crate::analysis::compare::{Comparison, Options, Side};
 use crate::analysis::gate::{Decision, Thresholds};
-use crate::analysis::report::Pair;
 use crate::analysis::{Metric, Run, subject_names};
 use crate::io;
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::{self, Format};
 
 #[derive(Debug, clap::Args)]
@@ -25,10 +25,10 @@ pub struct Args {
     old: PathBuf,
     /// The new record
     new: Option<PathBuf>,
-    /// The old subject [default in one record: portable, or the first of two]
+    /// The old subject [default in one record: old, before or base; else the first of two libraries, portable, or the first of two]
     #[arg(long, value_name = "SUBJECT")]
     before: Option<String>,
-    /// The new subject [default in one record: auto, or the second of two]
+    /// The new subject [default in one record: new, after or head; else the second of two libraries, auto, or the second of two]
     #[arg(long, value_name = "SUBJECT")]
     after: Option<String>,
     /// Gate on this slowdown, such as 1%, or ed25519-verify=3% for one operation; may be repeated
@@ -56,20 +56,27 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         "a folder holds several records; name the one to compare"
     );
     let (before, after) = (args.before.as_deref(), args.after.as_deref());
-    let [old, new] = match runs.len() {
-        1 => within(&runs, before, after)?,
-        _ => between(&runs, before, after)?,
-    };
     let options = Options {
         metric: args.metric,
         thresholds: thresholds(&args.fail_above)?,
         force: args.force,
     };
-    let comparison = Comparison::new(old, new, &options)?;
-    args.output.warn(&comparison.warnings);
-    args.output.write(&comparison)?;
-    if !args.output.is_text_on_stdout() {
-        render::gate_remarks(&comparison).iter().for_each(io::note);
+    let [old, new] = match runs.len() {
+        1 => within(&runs, before, after, options.thresholds.is_gate())?,
+        _ => between(&runs, before, after)?,
+    };
+    announce(&Comparison::new(old, new, &options)?, &args.output)
+}
+
+/// Writes a comparison out, and gives the outcome of its gate.
+pub(super) fn announce(
+    comparison: &Comparison,
+    output: &output::Options,
+) -> anyhow::Result<Outcome> {
+    output.warn(&comparison.warnings);
+    output.write(comparison)?;
+    if !output.is_text_on_stdout() {
+        render::gate_remarks(comparison).iter().for_each(io::note);
     }
     Ok(match comparison.decision {
         None | Some(Decision::Pass) => Outcome::Fine,
@@ -83,14 +90,15 @@ fn within<'a>(
     runs: &'a [Run],
     before: Option<&str>,
     after: Option<&str>,
+    is_gate: bool,
 ) -> anyhow::Result<[Side<'a>; 2]> {
     let subjects = subject_names(runs);
     let pair = Pair::choose(
-        &subjects,
+        runs,
         inputs::subject(runs, before)?,
         inputs::subject(runs, after)?,
     )?;
-    let Some(Pair { before, after }) = pair else {
+    let Some(Pair { before, after, .. }) = pair.filter(|pair| !(is_gate && pair.is_a_guess)) else {
         bail!(
             "the record has {}; name two subjects with --before and --after, or give a second record",
             subjects.join(", ")
@@ -123,7 +131,7 @@ fn between<'a>(
     ])
 }
 
-fn thresholds(given: &[(Option<Op>, f64)]) -> anyhow::Result<Thresholds> {
+pub(super) fn thresholds(given: &[(Option<Op>, f64)]) -> anyhow::Result<Thresholds> {
     let mut thresholds = Thresholds::default();
     for &(op, threshold) in given {
         let earlier = match op {
@@ -139,7 +147,7 @@ fn thresholds(given: &[(Option<Op>, f64)]) -> anyhow::Result<Thresholds> {
     Ok(thresholds)
 }
 
-fn parse_threshold(text: &str) -> anyhow::Result<(Option<Op>, f64)> {
+pub(super) fn parse_threshold(text: &str) -> anyhow::Result<(Option<Op>, f64)> {
     let (op, percentage) = match text.split_once('=') {
         Some((op, percentage)) => (Some(names::op(op)?), percentage),
         None => (None, text),

@@ -18,6 +18,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         "speed25519",
         &mut script,
     );
-    io::print(script)?;
+    io::print(String::from_utf8(script)?)?;
     Ok(Outcome::Fine)
 }

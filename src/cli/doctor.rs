@@ -5,16 +5,22 @@ use std::time::{Duration, Instant};
 use strum::IntoEnumIterator;
 
 use super::{Outcome, list};
-use crate::machine::clock::{self, TestChain};
+use crate::io;
 use crate::machine::counters::{Counter, Event};
+use crate::machine::probes::{ChainTest, CoreFacts, CoreState, Probes};
 use crate::machine::{self, Placer, Profile, scheduler};
-use crate::measure::FAIR_SHARE;
 use crate::record::Machine;
+use crate::stats::{self, Quiet};
 use crate::subjects::Spec;
-use crate::{io, stats};
 
 /// How long the load, and then the clock, is watched.
 const WATCH: Duration = Duration::from_millis(200);
+
+/// A thread that gets less than this share of its CPU is sharing it.
+const FAIR_SHARE: f64 = 0.9;
+
+/// A core that is quiet for less of the time than this gives a run too few laps.
+const RARELY_PERCENT: usize = 5;
 
 /// The error in estimated cycles, as a fraction, above which they should not be trusted.
 const CLOCK_AIM: f64 = 0.03;
@@ -31,7 +37,7 @@ type Facts = Vec<(&'static str, String)>;
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let mut warnings = Vec::new();
-    let profile = super::run::profile(args.profile.as_deref(), &mut warnings)?;
+    let profile = super::measuring::profile(args.profile.as_deref(), &mut warnings)?;
     warnings.iter().for_each(io::warn);
     let sections = [
         identity(machine::describe(profile.as_ref())),
@@ -98,21 +104,17 @@ fn timing(profile: Option<&Profile>) -> Facts {
         Some(cpu) => format!("works; the idlest is CPU {cpu}"),
         None => "not possible here, so expect wider intervals".to_owned(),
     };
-    let chain = TestChain::new(profile);
-    let (mut clocks, mut latencies) = (Vec::new(), Vec::new());
+    let core = CoreFacts::detect(profile);
+    let probes = Probes::new(core);
+    let mut tests = Vec::new();
     let (began, cpu_began) = (Instant::now(), scheduler::cpu_time());
     while began.elapsed() < WATCH {
-        clocks.extend(clock::ghz());
-        latencies.extend(chain.as_ref().and_then(TestChain::estimated_latency));
+        tests.extend(probes.as_ref().map(|it| it.around(|| it.test_chain())));
     }
     let share = (scheduler::cpu_time() - cpu_began).div_duration_f64(began.elapsed());
     let load = match share < FAIR_SHARE {
-        true => "contended, so rates will read low; stop other work, or use taskset",
+        true => "contended, so fewer laps will count; stop other work, or use taskset",
         false => "good",
-    };
-    let clock = match stats::median(&mut clocks) {
-        Some(ghz) => format!("{ghz:.2} GHz, estimated from a chain of additions"),
-        None => "can't be estimated on this ISA".to_owned(),
     };
     let mut facts = vec![
         ("pinning", pinning),
@@ -120,15 +122,57 @@ fn timing(profile: Option<&Profile>) -> Facts {
             "share of that cpu",
             format!("{:.0}%: {load}", 100.0 * share.min(1.0)),
         ),
-        ("core clock", clock),
     ];
-    if let Some((chain, estimate)) = chain.zip(stats::median(&mut latencies)) {
-        facts.push(("estimate's error", clock_error(&chain, estimate)));
+    match probes {
+        Some(probes) => facts.extend(core_facts(core, probes.are_meaningful(), &tests)),
+        None => facts.push(("core clock", "can't be estimated on this ISA".to_owned())),
     }
     facts
 }
 
-fn clock_error(chain: &TestChain, estimate: f64) -> String {
+/// From tests of the clock, each with the state of the core around it.
+fn core_facts(core: CoreFacts, is_real: bool, tests: &[(ChainTest, CoreState)]) -> Facts {
+    let readings: Vec<u16> = tests
+        .iter()
+        .filter_map(|(_, state)| state.crowding)
+        .collect();
+    let has_smt = !readings.is_empty();
+    let quiet = Quiet::new(core.probing(), readings);
+    let mut counted: Vec<&ChainTest> = tests
+        .iter()
+        .filter(|it| it.1.is_quiet(quiet))
+        .map(|it| &it.0)
+        .collect();
+    let share = 100 * counted.len() / tests.len().max(1);
+    let alone = match (is_real, has_smt, quiet.knows_the_core) {
+        (false, ..) => "can't be told under an emulator".to_owned(),
+        (_, false, _) => "always: this core has one thread".to_owned(),
+        (.., false) => format!(
+            "{share}% of the time, judged by its best moments, as no profile gives its width"
+        ),
+        _ if share < RARELY_PERCENT => format!(
+            "{share}% of the time: its other thread is busy, so a run now would be contended"
+        ),
+        _ => format!("{share}% of the time"),
+    };
+    if counted.is_empty() {
+        counted = tests.iter().map(|(test, _)| test).collect();
+    }
+    let median = |of: fn(&ChainTest) -> f64| {
+        stats::median(&mut counted.iter().map(|it| of(it)).collect::<Vec<_>>())
+    };
+    let mut facts = vec![("core to itself", alone)];
+    if let Some((ghz, estimate)) = median(|it| it.ghz).zip(median(|it| it.estimate)) {
+        facts.push((
+            "core clock",
+            format!("{ghz:.2} GHz, estimated from a chain of dependent instructions"),
+        ));
+        facts.push(("estimate's error", clock_error(counted[0], estimate)));
+    }
+    facts
+}
+
+fn clock_error(chain: &ChainTest, estimate: f64) -> String {
     let error = estimate / chain.latency - 1.0;
     let verdict = match error.abs() <= CLOCK_AIM {
         true => format!("within the aim of {:.0}%", 100.0 * CLOCK_AIM),

@@ -4,12 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use rayon::prelude::*;
 
 use crate::analysis::{Run, distinct, subject_names};
 use crate::cli::names;
 use crate::record::{ParseError, Record};
-use crate::{import, io};
+use crate::{import, io, parallel};
 
 /// How deep in a folder records are looked for, which also ends a loop of links.
 const FOLDER_DEPTH: usize = 4;
@@ -46,7 +45,7 @@ pub fn load_as(
         }
     };
     // Collected first, so that the error reported is always that of the first bad file.
-    let loaded: Vec<anyhow::Result<Vec<Run>>> = paths.par_iter().map(load).collect();
+    let loaded: Vec<anyhow::Result<Vec<Run>>> = parallel::map(paths, load);
     Ok(loaded
         .into_iter()
         .collect::<anyhow::Result<Vec<_>>>()?
@@ -67,7 +66,7 @@ pub fn spare(
     let is_target = |path: &Path| file(path).as_ref() == Some(&target);
     let is_foreign = || load_file(&target, String::new()).is_err_and(|it| it.is::<Foreign>());
     let holds_it = |folder: &Path| {
-        let files = candidates(folder, FOLDER_DEPTH).unwrap_or_default();
+        let files = candidates(folder, FOLDER_DEPTH, &|_, _| {}).unwrap_or_default();
         files.iter().any(|file| is_target(file)) && !is_foreign()
     };
     let mut inputs = inputs.into_iter();
@@ -96,12 +95,15 @@ fn load_folder(
     folder: &Path,
     subject: &(impl Fn(&Path) -> String + Sync),
 ) -> anyhow::Result<Vec<Run>> {
-    let files = candidates(folder, FOLDER_DEPTH)
+    let skip = |path: &Path, error| {
+        io::warn(format!(
+            "skipped {}, which cannot be read: {error}",
+            io::input_name(path)
+        ));
+    };
+    let files = candidates(folder, FOLDER_DEPTH, &skip)
         .with_context(|| format!("cannot read {}", io::input_name(folder)))?;
-    let loaded: Vec<_> = files
-        .par_iter()
-        .map(|file| load_file(file, subject(file)))
-        .collect();
+    let loaded = parallel::map(&files, |file| load_file(file, subject(file)));
     let mut runs = Vec::new();
     for result in loaded {
         match result {
@@ -116,8 +118,13 @@ fn load_folder(
     Ok(runs)
 }
 
-/// The `.json` files under `folder`, by name, without hidden ones.
-fn candidates(folder: &Path, depth: usize) -> std::io::Result<Vec<PathBuf>> {
+/// The `.json` files under `folder`, by name, without hidden ones. `skip` is told of whatever
+/// inside it can't be read.
+fn candidates(
+    folder: &Path,
+    depth: usize,
+    skip: &dyn Fn(&Path, std::io::Error),
+) -> std::io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -125,14 +132,17 @@ fn candidates(folder: &Path, depth: usize) -> std::io::Result<Vec<PathBuf>> {
         if entry.file_name().as_encoded_bytes().starts_with(b".") {
             continue;
         }
-        if path.is_dir() && depth > 1 {
-            found.extend(candidates(&path, depth - 1)?);
-        } else if path.is_file()
-            && path
-                .extension()
-                .is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
-        {
-            found.push(path);
+        let is_json = path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        match fs::metadata(&path) {
+            Ok(kind) if kind.is_dir() && depth > 1 => match candidates(&path, depth - 1, skip) {
+                Ok(inside) => found.extend(inside),
+                Err(error) => skip(&path, error),
+            },
+            Ok(kind) if kind.is_file() && is_json => found.push(path),
+            Err(error) if is_json => skip(&path, error),
+            _ => {}
         }
     }
     found.sort();

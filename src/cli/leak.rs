@@ -7,9 +7,11 @@ use anyhow::{bail, ensure};
 use super::selection::{self, Selection};
 use super::{Outcome, inputs, names, output, values};
 use crate::analysis::leak::{CONTROL, LeakRow, Leaks};
-use crate::leak::{Experiment, SECRET_OPS, Target, taint};
+use crate::leak::{Experiment, Target, secret_ops, taint};
+use crate::machine::probes::CoreFacts;
 use crate::machine::{self, Placer};
-use crate::record::{Op, Origin, Record};
+use crate::ops::Op;
+use crate::record::{Origin, Record};
 use crate::render::Format;
 use crate::subjects::Spec;
 use crate::worker::{Ending, Supervisor};
@@ -74,14 +76,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
 /// By operation, with the control among those of the first.
 fn targets(subjects: &[Spec], asked: &[Op]) -> anyhow::Result<Vec<Target>> {
-    let is_secret = |op: &&Op| SECRET_OPS.contains(op) || **op == Op::X25519Exchange;
-    if let Some(op) = asked.iter().find(|op| !is_secret(op)) {
-        let choices = SECRET_OPS.map(|op| op.to_string()).join(", ");
+    if let Some(op) = asked.iter().find(|op| !op.takes_secret()) {
+        let choices = Vec::from_iter(secret_ops().map(|op| op.to_string())).join(", ");
         bail!("{op} is not a top operation that takes a secret; choose from {choices}");
     }
     let is_asked = |op: &Op| asked.is_empty() || asked.iter().any(|asked| asked.includes(*op));
     let mut targets = Vec::new();
-    for op in SECRET_OPS.into_iter().filter(is_asked) {
+    for op in secret_ops().filter(is_asked) {
         let subjects = subjects.iter().filter(|spec| spec.has(op)).cloned();
         targets.extend(subjects.map(|subject| Target {
             subject,
@@ -101,8 +102,9 @@ fn targets(subjects: &[Spec], asked: &[Op]) -> anyhow::Result<Vec<Target>> {
 fn test(targets: Vec<Target>, args: &Args) -> anyhow::Result<Option<Vec<LeakRow>>> {
     let supervisor = Supervisor::new(args.selection.timeout, Default::default());
     let time = args.time / targets.len() as u32;
-    let bar = super::run::progress_bar(targets.len() as u64, "testing")?;
+    let bar = super::measuring::progress_bar(targets.len() as u64, "testing")?;
     let mut placer = Placer::new();
+    let core = CoreFacts::detect(None);
     let mut rows = Vec::new();
     for target in targets {
         let (began, cpus) = (Instant::now(), placer.place(1));
@@ -116,6 +118,7 @@ fn test(targets: Vec<Target>, args: &Args) -> anyhow::Result<Option<Vec<LeakRow>
             target,
             time,
             cpu: cpus.first().copied(),
+            core,
         };
         let mut leakage = Err(String::new());
         match supervisor.run(&experiment, |found| leakage = Ok(found))? {

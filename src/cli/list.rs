@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use super::Outcome;
 use crate::io;
 use crate::machine::{self, Profile};
-use crate::record::{Level, Op};
+use crate::ops::{Level, Op};
 use crate::render::Table;
 use crate::subjects::Spec;
 

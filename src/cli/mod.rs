@@ -5,10 +5,12 @@ mod compare;
 mod completions;
 mod doctor;
 mod explain;
+mod gate;
 mod import;
 mod inputs;
 mod leak;
 mod list;
+mod measuring;
 mod model;
 mod names;
 mod output;
@@ -39,6 +41,8 @@ enum Command {
     Report(report::Args),
     /// Show differences with intervals, and gate on them
     Compare(compare::Args),
+    /// Measure two libraries until it is sure whether the new one is slower
+    Gate(gate::Args),
     /// Show the history of each machine's results
     Trend(trend::Args),
     /// Turn another tool's output into a record
@@ -94,6 +98,7 @@ impl Command {
             Command::Run(args) => run::run(args),
             Command::Report(args) => report::run(args),
             Command::Compare(args) => compare::run(args),
+            Command::Gate(args) => gate::run(args),
             Command::Trend(args) => trend::run(args),
             Command::Import(args) => import::run(args),
             Command::Explain(args) => explain::run(args),

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use indicatif::ProgressBar;
-use strum::IntoEnumIterator;
 
 use super::{Outcome, inputs, names, report, run, selection};
 use crate::io;
-use crate::model::{Description, Model, Offer};
-use crate::record::{Level, Op};
+use crate::model::{Description, Model, Runnable};
+use crate::ops::Op;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -47,14 +46,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         None => std::env::current_exe().context("cannot find this program; give --binary")?,
     };
     let model = Model::new(&profile, &binary, args.keep.as_deref())?;
-    let offers = choose(&model.guest, &args.backends, &profile.name)?;
+    let runnables = choose(&model.guest, &args.backends, &profile.name)?;
     let mut ops = args.ops.clone();
     if ops.is_empty() {
-        ops.extend(Op::iter().filter(|op| op.level() == Level::Top));
+        ops.extend(Op::top());
     }
     ops.sort();
     ops.dedup();
-    if !(offers.iter().flat_map(|offer| &offer.cases)).any(|case| ops.contains(&case.op)) {
+    if !(runnables.iter().flat_map(|runnable| &runnable.cases)).any(|case| ops.contains(&case.op)) {
         bail!("these subjects have only the top operations; name a backend, such as portable");
     }
     if let Some(folder) = &args.keep {
@@ -63,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
 
     let bar = ProgressBar::no_length();
-    let record = model.record(&offers, &ops, |traces| {
+    let record = model.record(&runnables, &ops, |traces| {
         bar.set_length(traces as u64);
         bar.inc(1);
     });
@@ -94,7 +93,7 @@ fn arguments(args: &Args) -> Vec<String> {
     [vec!["model".to_owned()], options.concat()].concat()
 }
 
-fn choose(guest: &Description, typed: &[String], profile: &str) -> anyhow::Result<Vec<Offer>> {
+fn choose(guest: &Description, typed: &[String], profile: &str) -> anyhow::Result<Vec<Runnable>> {
     if typed.is_empty() || typed.iter().any(|name| names::same(name, "all")) {
         return Ok(guest.subjects.clone());
     }
@@ -104,7 +103,7 @@ fn choose(guest: &Description, typed: &[String], profile: &str) -> anyhow::Resul
     let mut chosen = Vec::new();
     for name in typed {
         match names::find("backend", name, &known, |it| it.0.to_owned())?.1 {
-            Ok(offer) => chosen.push(offer.clone()),
+            Ok(runnable) => chosen.push(runnable.clone()),
             Err(why) => bail!("on {profile}, {why}"),
         }
     }

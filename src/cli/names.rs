@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 
 use crate::io;
 use crate::machine::Profile;
-use crate::record::{Level, Op};
+use crate::ops::{Level, Op};
 use crate::subjects::Spec;
 
 #[derive(Debug, thiserror::Error)]

@@ -31,6 +31,14 @@ pub fn formats_up_to(last: Format) -> impl FnOnce(clap::Arg) -> clap::Arg {
 }
 
 impl Options {
+    /// For a command whose `-o` names something else.
+    pub fn on_stdout(format: Format) -> Options {
+        Options {
+            format: Some(format),
+            output: None,
+        }
+    }
+
     pub fn format(&self) -> Format {
         self.format
             .or_else(|| self.implied_format())

@@ -43,6 +43,8 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    // Its recursion needs larger stacks than this thread's.
+    crate::parallel::check_threads().context("the prover needs threads; raise `ulimit -u`")?;
     let path = match &args.binary {
         Some(path) => path.clone(),
         None => std::env::current_exe().context("cannot find this program; give --binary")?,

@@ -32,10 +32,10 @@ pub struct Selection {
     /// Records, folders of them, or other tools' output; `-` is stdin
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The subject that gains are over [default: portable, or the first of two]
+    /// The subject that gains are over [default: old, before or base; else the first of two libraries, portable, or the first of two]
     #[arg(long, value_name = "SUBJECT")]
     before: Option<String>,
-    /// The subject whose gain is the finding [default: auto, or the second of two]
+    /// The subject whose gain is the finding [default: new, after or head; else the second of two libraries, auto, or the second of two]
     #[arg(long, value_name = "SUBJECT")]
     after: Option<String>,
 }

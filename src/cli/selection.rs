@@ -30,6 +30,15 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Only these libraries, by name and path.
+    pub fn of_libraries(lib: Vec<(String, String)>, timeout: Duration) -> Selection {
+        Selection {
+            backend: Vec::new(),
+            lib,
+            timeout,
+        }
+    }
+
     /// The subjects that were named, or else the runnable ones that `by_default` keeps.
     pub fn subjects(&self, by_default: impl Fn(&Spec) -> bool) -> anyhow::Result<Vec<Spec>> {
         ensure!(!self.timeout.is_zero(), "--timeout must be above zero");
@@ -86,11 +95,19 @@ impl Selection {
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments = list("--backend", self.backend.iter().map(|it| it.to_lowercase()));
         for (name, path) in &self.lib {
-            let file = path.rsplit('/').next().unwrap_or_default();
-            arguments.extend(["--lib".to_owned(), format!("{name}=path/to/{name}/{file}")]);
+            arguments.extend([
+                "--lib".to_owned(),
+                format!("{name}={}", stand_in(name, path)),
+            ]);
         }
         arguments
     }
+}
+
+/// A library's path without its folders.
+pub fn stand_in(name: &str, path: &str) -> String {
+    let file = path.rsplit('/').next().unwrap_or_default();
+    format!("path/to/{name}/{file}")
 }
 
 /// Says which API each library is called through.

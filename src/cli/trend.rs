@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::{inputs, output};
 use crate::analysis::trend::Trend;
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::Format;
 
 #[derive(Debug, clap::Args)]

@@ -9,7 +9,7 @@ use strum::IntoEnumIterator;
 
 use super::{Command, names};
 use crate::io;
-use crate::record::Op;
+use crate::ops::Op;
 use crate::subjects::Spec;
 
 /// `None` when the help or the version was asked for, and has been printed.

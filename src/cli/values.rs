@@ -4,7 +4,7 @@ use std::time::Duration;
 
 const LONGEST_TIME: Duration = Duration::from_secs(24 * 3600);
 
-/// Each run signs a message once for every input before it starts, and holds two in memory.
+/// Every subject hashes a message at least six times in the shortest run.
 const LONGEST_MESSAGE: u32 = 16 << 20;
 
 /// `5s`, `500ms`, `2m`, or a number of seconds.
@@ -18,6 +18,17 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
         Some(_) => Err("the longest time is 24h; split the run"),
         None => Err("not a time; write it like 5s, 500ms or 2m"),
     }
+}
+
+/// A time as one word that [`duration`] reads.
+pub fn time_text(time: Duration) -> String {
+    humantime::format_duration(time)
+        .to_string()
+        .replace(' ', "")
+}
+
+pub fn percent_text(fraction: f64) -> String {
+    format!("{}%", (fraction * 100.0) as f32)
 }
 
 /// `0.5%`, as a fraction.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Output, Row};
-use crate::record::{Case, Machine, Op, Origin, Record, Samples, Series, Subject};
+use crate::ops::Op;
+use crate::record::{Case, Machine, Origin, Record, Samples, Series, Subject};
 
 /// The most warnings that one output adds to a record.
 const MOST_WARNINGS: usize = 20;

@@ -3,7 +3,7 @@
 use super::objects::Object;
 use super::pasted::{Pattern, lines_with, names_the_curve, pattern};
 use super::{Output, Row};
-use crate::record::Op;
+use crate::ops::Op;
 
 const ROWS: [(&str, Op); 6] = [
     ("Ed25519 key generation", Op::Ed25519Keygen),

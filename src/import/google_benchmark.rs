@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::objects::Object;
 use super::pasted::{Pattern, lines_with, names_the_curve, pattern};
 use super::{Output, Row};
-use crate::record::Op;
+use crate::ops::Op;
 
 const ROWS: [(&str, Op); 5] = [
     ("BM_SpeedEd25519", Op::Ed25519Keygen),

@@ -12,7 +12,8 @@ mod pasted;
 
 pub use assemble::record;
 
-use crate::record::{Case, Op};
+use crate::ops::Op;
+use crate::record::Case;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

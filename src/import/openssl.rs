@@ -2,7 +2,7 @@
 
 use super::pasted::{Pattern, lines_with, pattern};
 use super::{Output, Row};
-use crate::record::Op;
+use crate::ops::Op;
 
 const AGREEMENT: &[Op] = &[Op::X25519Shared];
 const SIGNATURE: &[Op] = &[Op::Ed25519Sign, Op::Ed25519Verify];

@@ -98,7 +98,7 @@ fn a_row_that_cannot_be_read_is_named() {
         (
             BSSL,
             "Ed25519 verify",
-            "Ed25519 batch",
+            "Ed25519 lap",
             "line 4 names no known operation",
         ),
         (BSSL_JSON, "160000", "-1", "line 4 can't be read"),

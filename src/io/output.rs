@@ -35,7 +35,7 @@ pub fn check_writable(path: &Path) -> Result<(), WriteError> {
 /// Replaces a file atomically. Devices, pipes and `-` (stdout) are written directly.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     if is_standard_stream(path) {
-        return print(bytes);
+        return print(String::from_utf8_lossy(bytes));
     }
     let written = if is_stream(path) {
         let stream = File::options().append(true).open(path);

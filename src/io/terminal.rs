@@ -1,13 +1,16 @@
 //! Results on stdout, and everything else on stderr.
 
 use std::io::{self, Write};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use super::WriteError;
 
 /// Writes to stdout. A reader that has gone away, such as `head`, is not an error.
-pub fn print(output: impl AsRef<[u8]>) -> Result<(), WriteError> {
+pub fn print(output: impl AsRef<str>) -> Result<(), WriteError> {
     let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(output.as_ref());
+    let written = stdout.write_all(without_ci_commands(output.as_ref()).as_bytes());
     unless_pipe_closed(written.and_then(|()| stdout.flush())).map_err(|source| WriteError {
         name: "stdout".to_owned(),
         source,
@@ -24,7 +27,23 @@ pub(super) fn unless_pipe_closed(written: io::Result<()>) -> io::Result<()> {
 /// Writes one line to stderr.
 pub fn note(message: impl ToString) {
     // With stderr closed there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+    let line = without_ci_commands(&printable(&message.to_string()));
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// GitHub obeys a line of a log that starts with `::` or has `##[` in it, and Azure one with
+/// `##vso[`. Names are the user's text, so one character of each is spelled as in JSON, which
+/// leaves JSON with the same meaning.
+fn without_ci_commands(text: &str) -> String {
+    static LINE_START: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^([^!-~\n]*):(:)").unwrap());
+    let text = text
+        .replace("##[", r"#\u0023[")
+        .replace("##vso[", r"#\u0023vso[");
+    match text.contains("::") {
+        true => LINE_START.replace_all(&text, r"$1\u003a$2").into_owned(),
+        false => text,
+    }
 }
 
 /// Writes one warning to stderr.
@@ -54,6 +73,16 @@ pub fn printable(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn nothing_printed_is_a_command_to_a_ci_runner() {
+        let text = "::error::a\n \u{a0}::stop-commands::b\nc::d ##[error]e ###[f] ##vso[g]";
+        let safe = "\\u003a:error::a\n \u{a0}\\u003a:stop-commands::b\nc::d #\\u0023[error]e \
+                    ##\\u0023[f] #\\u0023vso[g]";
+        assert_eq!(without_ci_commands(text), safe);
+        let json = without_ci_commands(r###""##[error]""###);
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), "##[error]");
+    }
 
     #[test]
     fn only_dangerous_characters_are_spelled_out() {

@@ -6,9 +6,12 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::Target;
+use crate::machine::probes::{CoreFacts, CoreState, Probes};
 use crate::machine::{clock, scheduler};
-use crate::stats::leakage::{Block, Leakage, Timing};
-use crate::subjects::{Input, Subject};
+use crate::ops::Input;
+use crate::stats::leakage::{Block, Leakage, QuietCalls, Timing};
+use crate::stats::{self, Quiet};
+use crate::subjects::Subject;
 use crate::worker::{Fault, Link, Task};
 
 /// As far from a random secret as any: after clamping, one bit is set.
@@ -20,11 +23,15 @@ const BLOCK_CALLS: usize = 32;
 /// At least enough for the statistics, and at most 32 MB of timings.
 const BLOCKS: std::ops::Range<usize> = 32..131_072;
 
+/// With fewer quiet blocks than this, a call's time is given as it was observed.
+const LEAST_QUIET_SHARE: f64 = 0.05;
+
 #[derive(Serialize, Deserialize)]
 pub struct Experiment {
     pub target: Target,
     pub time: Duration,
     pub cpu: Option<u32>,
+    pub core: CoreFacts,
 }
 
 impl Task for Experiment {
@@ -38,29 +45,52 @@ impl Task for Experiment {
         let subject = self.target.subject.load()?;
         let mut inputs = vec![self.target.template(); BLOCK_CALLS];
         let mut random = fastrand::Rng::new();
-        let mut blocks = Vec::new();
+        let probes = Probes::new(self.core).filter(Probes::are_meaningful);
+        let (mut blocks, mut states) = (Vec::new(), Vec::new());
         while blocks.len() < BLOCKS.start
             || (blocks.len() < BLOCKS.end && began.elapsed() < self.time)
         {
             link.turn(0, self.target.op);
-            blocks.push(self.block(&subject, &mut inputs, &mut random)?);
+            let (block, state) = self.block(&subject, &mut inputs, &mut random, probes.as_ref())?;
+            blocks.push(block);
+            states.extend(state);
         }
+        link.rest();
+        let quiet = self.quiet_calls(&blocks, &states);
         // Among tied times any delay, however small, would decide which calls are cropped, and the
         // test would claim to see it. Noise of one timer step, blind to the classes, breaks the ties.
-        let step = timer_step();
+        let step = clock::timer_step() as f32;
         blocks
             .iter_mut()
             .flatten()
             .for_each(|timing| timing.ns += step * (random.f32() - 0.5));
-        link.rest();
-        link.send(Leakage::of(&blocks).ok_or(Fault::Environment(
+        let mut leakage = Leakage::of(&blocks).ok_or(Fault::Environment(
             "the timer is too coarse to time single calls".to_owned(),
-        ))?);
+        ))?;
+        leakage.quiet = quiet;
+        link.send(leakage);
         Ok(())
     }
 }
 
 impl Experiment {
+    /// The test itself takes every block, since crowding slows both classes alike.
+    fn quiet_calls(&self, blocks: &[Block], states: &[CoreState]) -> Option<QuietCalls> {
+        let readings = states.iter().filter_map(|state| state.crowding).collect();
+        let quiet = Quiet::new(self.core.probing(), readings);
+        let alone = blocks
+            .iter()
+            .zip(states)
+            .filter(|(_, state)| state.is_quiet(quiet));
+        let mut times: Vec<f64> = alone
+            .flat_map(|(block, _)| block)
+            .map(|it| it.ns.into())
+            .collect();
+        let share = times.len() as f64 / (blocks.len() * BLOCK_CALLS) as f64;
+        let ns = stats::median(&mut times).filter(|_| share >= LEAST_QUIET_SHARE);
+        (!states.is_empty()).then_some(QuietCalls { share, ns })
+    }
+
     /// Every input is made before any is timed, each in a place of its own, and the classes are
     /// not looked at again until all have been.
     fn block(
@@ -68,7 +98,8 @@ impl Experiment {
         subject: &Subject,
         inputs: &mut [Input],
         random: &mut fastrand::Rng,
-    ) -> Result<Block, Fault> {
+        probes: Option<&Probes>,
+    ) -> Result<(Block, Option<CoreState>), Fault> {
         for input in &mut *inputs {
             random.fill(input.secret_mut());
             if random.bool() {
@@ -76,32 +107,25 @@ impl Experiment {
             }
         }
         let mut call = self.target.bind(subject, inputs);
-        let mut output = [0; 64];
-        let mut all_accepted = call(inputs.len() - 1, &mut output);
+        let mut outputs = [[0; 64]; BLOCK_CALLS];
+        let mut all_accepted = call(BLOCK_CALLS - 1..BLOCK_CALLS, &mut outputs);
         let mut times = [0; BLOCK_CALLS];
+        let opening = probes.map(Probes::sound);
         for (index, ns) in times.iter_mut().enumerate() {
             let start = Instant::now();
-            all_accepted &= call(index, black_box(&mut output));
+            all_accepted &= call(index..index + 1, black_box(&mut outputs));
             *ns = clock::ns_since(start);
         }
+        let state = probes
+            .zip(opening)
+            .map(|(it, opening)| CoreState::between(opening, it.sound()));
         let timing = |(ns, input): (u64, &Input)| Timing {
             ns: ns as f32,
             is_fixed: *input.secret() == FIXED_SECRET,
         };
         let block = times.into_iter().zip(&*inputs).map(timing).collect();
-        all_accepted.then_some(block).ok_or(Fault::WrongAnswer)
+        all_accepted
+            .then_some((block, state))
+            .ok_or(Fault::WrongAnswer)
     }
-}
-
-/// The shortest time that the timer shows, in nanoseconds.
-fn timer_step() -> f32 {
-    let step = |_| {
-        let start = Instant::now();
-        std::iter::repeat_with(|| start.elapsed()).find(|time| !time.is_zero())
-    };
-    (0..100)
-        .filter_map(step)
-        .min()
-        .unwrap_or_default()
-        .as_nanos() as f32
 }

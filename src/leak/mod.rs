@@ -7,17 +7,15 @@ use std::hint::black_box;
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::Op;
-use crate::subjects::{Call, Input, Rotation, Spec, Subject};
+use crate::ops::Op;
+use crate::ops::{Input, Source};
+use crate::subjects::{Call, Spec, Subject};
 pub use experiment::Experiment;
 
-/// The operations that take a secret. An exchange is the first two.
-pub const SECRET_OPS: [Op; 4] = [
-    Op::X25519Base,
-    Op::X25519Shared,
-    Op::Ed25519Keygen,
-    Op::Ed25519Sign,
-];
+/// The single calls that take a secret.
+pub fn secret_ops() -> impl Iterator<Item = Op> {
+    Op::top().filter(|op| op.takes_secret() && op.steps().is_empty())
+}
 
 /// One subject's operation, to be tested.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,8 +39,8 @@ impl Target {
     /// signer's public key is hashed as it is given.
     fn template(&self) -> Input {
         const MESSAGE_BYTES: u32 = 32;
-        Rotation::new(1, &[MESSAGE_BYTES])
-            .inputs(self.op, Some(MESSAGE_BYTES))
+        Source::fixed()
+            .take(self.op, Some(MESSAGE_BYTES), 1)
             .remove(0)
     }
 
@@ -53,9 +51,11 @@ impl Target {
         if !self.is_control {
             return call;
         }
-        Box::new(move |index, output| {
-            leak(inputs[index].secret());
-            call(index, output)
+        Box::new(move |range, outputs| {
+            inputs[range.clone()]
+                .iter()
+                .for_each(|it| leak(it.secret()));
+            call(range, outputs)
         })
     }
 }

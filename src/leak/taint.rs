@@ -13,9 +13,9 @@ pub fn exercise(target: &Target) -> Result<(), LoadError> {
     let subject = target.subject.load()?;
     let mut inputs = [target.template()];
     memcheck_mark(inputs[0].secret_mut(), true);
-    let mut output = [0; 64];
-    target.bind(&subject, &inputs)(0, &mut output);
-    memcheck_mark(&mut output.as_chunks_mut().0[0], false);
+    let mut outputs = [[0; 64]];
+    target.bind(&subject, &inputs)(0..1, &mut outputs);
+    memcheck_mark(&mut outputs[0].as_chunks_mut().0[0], false);
     Ok(())
 }
 

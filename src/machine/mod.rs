@@ -1,4 +1,4 @@
-//! The machine: its CPU's identity and profile, its counters and clock, its caches, and pinning.
+//! The machine: its CPU's identity and profile, its counters and probes, its caches, and pinning.
 
 pub mod caches;
 pub mod clock;
@@ -6,6 +6,7 @@ pub mod counters;
 mod cpu;
 mod host;
 mod loops;
+pub mod probes;
 mod profile;
 pub mod scheduler;
 mod topology;

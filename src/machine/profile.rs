@@ -20,8 +20,13 @@ pub struct Profile {
     pub ghz: Option<f64>,
     /// The cycles between 64x64 to 128-bit products, when the multiplier is saturated.
     pub cycles_per_product: Option<f64>,
-    /// The latency of a 32-bit multiplication, which `doctor` checks the clock estimate against.
+    /// The latency of a 32-bit multiplication, which a chain of them turns into a clock.
     pub multiply_latency: Option<f64>,
+    /// `false` for a core that has only one thread, and so is never crowded.
+    pub smt: Option<bool>,
+    /// The no-ops that a thread runs in a cycle when it has the core to itself. Without this, a
+    /// run can only judge the core against the best that it saw.
+    pub no_ops_per_cycle: Option<f64>,
     pub model: Option<ModelSettings>,
     /// The CPUs that it describes. An ISA's generic profile has none.
     #[serde(default)]
@@ -109,6 +114,7 @@ impl Profile {
             ("ghz", profile.ghz),
             ("cycles_per_product", profile.cycles_per_product),
             ("multiply_latency", profile.multiply_latency),
+            ("no_ops_per_cycle", profile.no_ops_per_cycle),
         ];
         for (name, value) in figures {
             if value.is_some_and(|value| !(value.is_finite() && value > 0.0)) {

@@ -125,6 +125,12 @@ impl Placer {
     pub fn used(&mut self, cpus: &[u32], time: Duration) {
         self.own.extend(cpus.iter().map(|&cpu| (cpu, time)));
     }
+
+    /// Notes that `cpu`'s core was shared for `time` with something that the kernel doesn't show.
+    /// That is a reason to try an idle CPU, but none to move to a busy one.
+    pub fn found_crowded(&mut self, cpu: u32, time: Duration) {
+        *self.loads.entry(cpu).or_default() += time.as_millis() as u64 / 2;
+    }
 }
 
 fn busy_ticks() -> BTreeMap<u32, u64> {

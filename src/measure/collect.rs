@@ -1,21 +1,30 @@
 //! Gathers the workers' events into a record's processes and series.
 
-use super::meter::Batch;
-use super::sampling::{Event, LaneInfo, Round, Sampling};
+use std::time::Duration;
+
+use super::job::{Event, Lap, Life, Round, Sampling, SeriesInfo};
 use crate::record::{Counters, CycleSource, Process, Record, Samples, Series};
-use crate::stats;
 
-/// A run that had less than this share of its CPU is marked as contended.
-pub const FAIR_SHARE: f64 = 0.9;
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Collector {
-    processes: Vec<Process>,
-    series: Vec<Series>,
+    pub processes: Vec<Process>,
+    pub series: Vec<Series>,
 }
 
-pub fn cpu_ns(events: &[Event]) -> u64 {
+/// Each lap's reading of crowding.
+pub fn crowding(events: &[Event]) -> impl Iterator<Item = u16> {
+    let laps = rounds(events).flat_map(|round| &round.laps);
+    laps.filter_map(|lap| lap.core?.crowding)
+}
+
+fn cpu_ns(events: &[Event]) -> u64 {
     rounds(events).map(|round| round.cpu_ns).sum()
+}
+
+/// The CPU time of a process that `took` so long, judging by its share of the CPU in its rounds.
+pub fn cpu_time(events: &[Event], took: Duration) -> Duration {
+    let wall_ns: u64 = rounds(events).map(|round| round.wall_ns).sum();
+    took.mul_f64(cpu_ns(events) as f64 / wall_ns.max(1) as f64)
 }
 
 fn rounds(events: &[Event]) -> impl Iterator<Item = &Round> + Clone {
@@ -27,14 +36,14 @@ fn rounds(events: &[Event]) -> impl Iterator<Item = &Round> + Clone {
 
 impl Collector {
     /// Adds the rounds that one process finished, if any.
-    pub fn add(&mut self, task: &Sampling, events: Vec<Event>) {
-        let [Event::Ready { cpu, lanes }, Event::Round(_), ..] = &events[..] else {
+    pub fn add(&mut self, job: &Sampling, events: Vec<Event>) {
+        let [Event::Ready { cpu, series }, Event::Round(_), ..] = &events[..] else {
             return;
         };
         let rounds = rounds(&events);
-        for (index, lane) in lanes.iter().enumerate() {
-            let batches: Vec<_> = rounds.clone().map(|round| &round.batches[index]).collect();
-            let mut samples = samples(self.processes.len(), lane.calls, &batches);
+        for (index, info) in series.iter().enumerate() {
+            let laps: Vec<_> = rounds.clone().map(|round| &round.laps[index]).collect();
+            let mut samples = samples(self.processes.len(), info.calls, &laps);
             for event in &events {
                 match event {
                     Event::BranchMisses(all) => samples.counters.branch_misses = all[index],
@@ -42,12 +51,13 @@ impl Collector {
                     Event::Ready { .. } | Event::Round(_) => {}
                 }
             }
-            self.series_of(lane, task.subjects[lane.subject].name())
+            self.series_of(info, job.subjects[info.subject].name())
                 .push(samples);
         }
         let clocks = rounds.clone().filter_map(|round| round.clock_ghz);
         self.processes.push(Process {
             cpu: *cpu,
+            long_lived: matches!(job.life, Life::Long { .. }),
             wall_ns: rounds.clone().map(|round| round.wall_ns).sum(),
             cpu_ns: cpu_ns(&events),
             // Further digits would be noise, and a sixth of the record.
@@ -58,11 +68,11 @@ impl Collector {
         });
     }
 
-    fn series_of(&mut self, lane: &LaneInfo, subject: &str) -> &mut Vec<Samples> {
-        let is_it = |series: &Series| series.case == lane.case && series.subject == subject;
+    fn series_of(&mut self, info: &SeriesInfo, subject: &str) -> &mut Vec<Samples> {
+        let is_it = |series: &Series| series.case == info.case && series.subject == subject;
         let index = self.series.iter().position(is_it).unwrap_or_else(|| {
             self.series.push(Series {
-                case: lane.case,
+                case: info.case,
                 subject: subject.to_owned(),
                 derived: false,
                 samples: Vec::new(),
@@ -77,11 +87,6 @@ impl Collector {
         self.series.retain(|series| series.subject != subject);
     }
 
-    /// The widest margin of any interval so far.
-    pub fn precision(&self) -> Option<f64> {
-        stats::precision(&self.series)
-    }
-
     pub fn finish(mut self, record: &mut Record) {
         let place = |name: &str| {
             record
@@ -92,8 +97,6 @@ impl Collector {
         self.series
             .sort_by_key(|series| (series.case, place(&series.subject)));
         record.cycle_source = self.cycle_source(&mut record.warnings);
-        let total = |time: fn(&Process) -> u64| self.processes.iter().map(time).sum::<u64>() as f64;
-        record.contended = total(|it| it.cpu_ns) < FAIR_SHARE * total(|it| it.wall_ns);
         if self.processes.iter().any(|process| process.cpu.is_none()) {
             record
                 .warnings
@@ -129,28 +132,34 @@ impl Collector {
     }
 }
 
-fn samples(process: usize, calls: u64, batches: &[&Batch]) -> Samples {
-    let cycles: Option<_> = batches.iter().map(|batch| batch.cycles).collect();
-    let instructions: Vec<_> = batches
-        .iter()
-        .filter_map(|batch| batch.instructions)
-        .collect();
+fn samples(process: usize, calls: u64, laps: &[&Lap]) -> Samples {
+    let cycles: Option<_> = laps.iter().map(|lap| lap.cycles).collect();
+    let instructions: Vec<_> = laps.iter().filter_map(|lap| lap.instructions).collect();
     let per_call =
         instructions.iter().sum::<u64>() as f64 / (calls * instructions.len() as u64) as f64;
+    let by_round = |ns: fn(&Lap) -> Option<u64>| {
+        (0..)
+            .zip(laps)
+            .filter_map(move |(round, lap)| Some((round, ns(lap)?)))
+    };
+    let cores = || laps.iter().filter_map(|lap| lap.core);
     Samples {
         process: Some(process),
         calls,
-        ns: batches.iter().map(|batch| batch.ns).collect(),
+        ns: laps.iter().map(|lap| lap.ns).collect(),
         cycles: cycles.unwrap_or_default(),
-        preempted: (0..)
-            .zip(batches)
-            .filter(|(_, it)| it.preempted)
+        preempted: by_round(|lap| lap.off_cpu.lost_ns)
             .map(|(round, _)| round)
             .collect(),
-        call_ns: batches
-            .iter()
-            .flat_map(|batch| batch.call_ns.clone())
+        lost_ns: by_round(|lap| lap.off_cpu.lost_ns)
+            .filter(|it| it.1 > 0)
             .collect(),
+        waited_ns: by_round(|lap| Some(lap.off_cpu.waited_ns))
+            .filter(|it| it.1 > 0)
+            .collect(),
+        clock_mhz: cores().map(|core| core.clock_mhz).collect(),
+        crowding: cores().filter_map(|core| core.crowding).collect(),
+        call_ns: laps.iter().flat_map(|lap| lap.call_ns.clone()).collect(),
         counters: Counters {
             instructions: (!instructions.is_empty()).then(|| (per_call * 1e3).round() / 1e3),
             ..Default::default()
@@ -161,10 +170,11 @@ fn samples(process: usize, calls: u64, batches: &[&Batch]) -> Samples {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::{Case, Op};
+    use crate::ops::Op;
+    use crate::record::Case;
 
-    fn batch(cycles: Option<u64>, instructions: Option<u64>) -> Batch {
-        Batch {
+    fn lap(cycles: Option<u64>, instructions: Option<u64>) -> Lap {
+        Lap {
             ns: 100,
             cycles,
             instructions,
@@ -172,7 +182,7 @@ mod tests {
         }
     }
 
-    fn collector(processes: &[[Batch; 2]]) -> Collector {
+    fn collector(processes: &[[Lap; 2]]) -> Collector {
         let op = Op::X25519Base;
         let case = Case {
             op,
@@ -182,15 +192,15 @@ mod tests {
             cold: false,
         };
         let mut collector = Collector::default();
-        for (process, batches) in processes.iter().enumerate() {
-            let lane = LaneInfo {
+        for (process, laps) in processes.iter().enumerate() {
+            let info = SeriesInfo {
                 case,
                 subject: 0,
                 calls: 10,
             };
             collector
-                .series_of(&lane, "a")
-                .push(samples(process, 10, &batches.each_ref()));
+                .series_of(&info, "a")
+                .push(samples(process, 10, &laps.each_ref()));
             collector.processes.push(Process {
                 clock_ghz: vec![3.0; 2],
                 ..Default::default()
@@ -201,10 +211,10 @@ mod tests {
 
     #[test]
     fn an_event_that_was_not_counted_costs_no_other() {
-        let only_instructions = samples(0, 10, &[&batch(None, Some(900)), &batch(None, None)]);
+        let only_instructions = samples(0, 10, &[&lap(None, Some(900)), &lap(None, None)]);
         assert_eq!(only_instructions.counters.instructions, Some(90.0));
         assert!(only_instructions.cycles.is_empty());
-        let only_cycles = samples(0, 10, &[&batch(Some(300), None)]);
+        let only_cycles = samples(0, 10, &[&lap(Some(300), None)]);
         assert_eq!(
             (only_cycles.cycles, only_cycles.counters.instructions),
             (vec![300], None)
@@ -213,13 +223,13 @@ mod tests {
 
     #[test]
     fn cycles_are_the_pmus_only_if_it_counted_them_all() {
-        let counted = || batch(Some(300), None);
+        let counted = || lap(Some(300), None);
         let mut warnings = Vec::new();
         let mut whole = collector(&[[counted(), counted()]]);
         assert_eq!(whole.cycle_source(&mut warnings), Some(CycleSource::Pmu));
         assert!(warnings.is_empty());
 
-        let mut shared = collector(&[[counted(), counted()], [counted(), batch(None, None)]]);
+        let mut shared = collector(&[[counted(), counted()], [counted(), lap(None, None)]]);
         assert_eq!(
             shared.cycle_source(&mut warnings),
             Some(CycleSource::Estimated)

@@ -1,148 +1,234 @@
 //! Takes the samples that make a record.
 //!
 //! A run checks every subject, then starts one fresh, pinned process after another until its time
-//! is spent. Each process times *rounds*: a short batch of every subject on every case, in balanced
-//! random order. Pairing within rounds cancels the machine's drift, and the spread between
-//! processes shows what memory layout adds. `docs/method.md` gives the reasons at length.
+//! is spent. Each process times *rounds*: a short *lap* of every subject on every case, in balanced
+//! random order, with probes of the core around each. `docs/method.md` gives the reasons at length.
+//!
+//! In this process: `budget` -> `standing` -> `collect`. In the workers: `sampling` -> `team`,
+//! `meter`, `shape` -> `stint` -> `runner`. Both sides know `job`.
 
 mod budget;
 mod collect;
-mod crew;
-mod lane;
+mod helpers;
+mod job;
+mod licence;
 mod meter;
 mod plan;
+mod runner;
 mod sampling;
+mod shape;
+mod standing;
+mod stint;
+mod team;
 
 use std::time::{Duration, Instant, SystemTime};
 
+use speed25519_kernels::Backend;
+
 use crate::check::{self, Suite};
 use crate::machine::{self, Placer, clock};
-use crate::record::{self, Level, Machine, Op, Origin, Record, Settings};
-use crate::subjects::{self, Rotation};
+use crate::ops::{Op, Source};
+use crate::record::{self, Machine, Origin, Record, Settings};
+use crate::stats::Quiet;
+use crate::subjects;
 use crate::worker::{Ending, Supervisor, WorkerError};
 use budget::Budget;
+pub use budget::Turn;
 use collect::Collector;
-pub use collect::FAIR_SHARE;
+pub use job::{Life, Sampling};
 pub use plan::Plan;
-pub use sampling::Sampling;
+use standing::Standing;
+
+/// Each subject is checked on this many generated inputs of each case before it is timed.
+const CHECKED_INPUTS: usize = 32;
+/// Operations are counted on this many inputs, or on as many as have this many bytes of messages.
+const COUNTED_INPUTS: usize = 256;
+const COUNTED_BYTES: usize = 1 << 18;
 
 /// A run whose subjects have been checked.
 pub struct Run<'a> {
     plan: &'a Plan,
     supervisor: &'a Supervisor,
+    /// Told how much of the run's time has gone.
+    progress: &'a dyn Fn(Duration),
     began: Instant,
     placer: Placer,
-    rotation: Rotation,
+    collector: Collector,
+    /// Without the samples, which are in `collector`.
     record: Record,
 }
 
+/// What came of a turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Taken {
+    Finished,
+    /// A subject crashed, hung or gave a wrong answer, and is out of the run.
+    SubjectFailed,
+    /// No subject that is left has any of the turn's cases.
+    NoSubject,
+    Interrupted,
+}
+
 impl<'a> Run<'a> {
-    /// Checks each subject on the known answers, and on the very inputs that will be timed.
-    /// `progress` is told how much of the run's time has gone.
+    /// Checks each subject on the known answers, and on inputs like those that will be timed.
     pub fn prepare(
         plan: &'a Plan,
         machine: Machine,
         supervisor: &'a Supervisor,
-        progress: &dyn Fn(Duration),
+        progress: &'a dyn Fn(Duration),
     ) -> Result<Run<'a>, WorkerError> {
         let mut run = Run {
             plan,
             supervisor,
+            progress,
             began: Instant::now(),
             placer: Placer::new(),
+            collector: Collector::default(),
             record: empty_record(plan, machine),
-            rotation: Rotation::new(Rotation::INPUTS, plan.message_sizes()),
         };
-        let mut timed = plan.ordinary_cases();
-        timed.retain(|case| case.op.level() == Level::Top);
-        let suite = Suite {
+        let mut suite = Suite {
             vectors: check::builtin(|op| plan.depends_on(op)),
-            timed: Some((run.rotation.clone(), timed)),
             iterate: false,
         };
+        for case in plan.ordinary_cases().iter().filter(|it| !plan::is_long(it)) {
+            let inputs = Source::fixed().take(case.op, case.message_bytes, CHECKED_INPUTS);
+            suite.vectors.extend(check::generated(case.op, &inputs));
+        }
         for (spec, subject) in plan.subjects.iter().zip(&mut run.record.subjects) {
             let Some(findings) = check::check(spec, &suite, supervisor)? else {
                 break;
             };
             subject.failure = findings.failures.into_iter().next();
-            if let Some(backend) = spec.backend().filter(|_| subject.failure.is_none()) {
-                for op in plan.top_ops() {
-                    let inputs = run.rotation.sample(op, plan.counted_message_bytes(op));
-                    subjects::count(backend, op, &inputs, subject);
-                }
-            }
             progress(run.began.elapsed());
         }
+        run.count_operations();
         Ok(run)
     }
 
-    /// Samples until the time is spent, the precision is reached, or the user interrupts.
-    pub fn sample(mut self, progress: &dyn Fn(Duration)) -> Result<Record, WorkerError> {
-        let mut budget = Budget::new(self.plan, self.began);
-        let mut collector = Collector::default();
-        while let Some(turn) = budget.next_turn(|| collector.precision()) {
-            let Some(task) = self.task(&turn) else {
-                budget.abandon(&turn);
-                continue;
-            };
-            let began = Instant::now();
-            let mut events = Vec::new();
-            let ending = self.supervisor.run(&task, |event| {
-                events.push(event);
-                progress(budget.spent());
-            })?;
-            let cpu_time = Duration::from_nanos(collect::cpu_ns(&events));
-            self.placer.used(&task.cpus, cpu_time);
-            match ending {
-                Ending::Finished => {
-                    collector.add(&task, events);
-                    budget.charge(&turn, began.elapsed());
-                }
-                Ending::Interrupted => {
-                    collector.add(&task, events);
-                    self.record.partial = true;
-                    break;
-                }
-                Ending::Failed(failure) => {
-                    let name = task.subjects[failure.subject].name();
-                    collector.forget(name);
-                    self.disqualify(name, failure.to_string());
-                    budget.refund(began.elapsed());
-                }
+    /// Notes what each of our backends executes, for `explain`.
+    fn count_operations(&mut self) {
+        let subjects = self.plan.subjects.iter().zip(&mut self.record.subjects);
+        let sound = subjects.filter(|(_, subject)| subject.failure.is_none());
+        let mut ours: Vec<_> = sound
+            .filter_map(|(spec, it)| Some((spec.backend()?, it)))
+            .collect();
+        if ours.is_empty() {
+            return;
+        }
+        for op in self.plan.top_ops() {
+            let bytes = self.plan.counted_message_bytes(op);
+            let count = COUNTED_BYTES.div_ceil(bytes.unwrap_or(0).max(1) as usize);
+            let inputs = Source::new(Backend::auto(), 0).take(op, bytes, count.min(COUNTED_INPUTS));
+            for (backend, subject) in &mut ours {
+                subjects::count(*backend, op, &inputs, subject);
             }
         }
-        if !self.record.partial {
-            let warning = budget.warning(collector.precision());
-            self.record.warnings.extend(warning);
-        }
-        collector.finish(&mut self.record);
-        Ok(self.record)
     }
 
-    fn disqualify(&mut self, name: &str, failure: String) {
-        if let Some(subject) = self.record.subjects.iter_mut().find(|it| it.name == name) {
-            subject.failure = Some(failure);
+    /// Samples until the time is spent, the precision is reached, or the user interrupts.
+    pub fn sample(mut self) -> Result<Record, WorkerError> {
+        let mut budget = Budget::new(self.plan, self.spent());
+        while let Some(turn) = budget.next_turn(self.spent(), || self.standing()) {
+            let began = Instant::now();
+            match self.take(&turn)? {
+                Taken::Finished => budget.charge(&turn, began.elapsed()),
+                Taken::SubjectFailed => {}
+                Taken::NoSubject => budget.abandon(&turn),
+                Taken::Interrupted => return Ok(self.record()),
+            }
+        }
+        let reached = self
+            .plan
+            .precision
+            .and_then(|_| self.standing().precision());
+        self.record
+            .warnings
+            .extend(budget.warning(self.spent(), reached));
+        Ok(self.record())
+    }
+
+    /// The time that has gone, less that of processes that were lost: one subject's hang costs the
+    /// others no samples.
+    pub fn spent(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    /// Runs one process.
+    pub fn take(&mut self, turn: &Turn) -> Result<Taken, WorkerError> {
+        let Some(job) = self.job(turn) else {
+            return Ok(Taken::NoSubject);
+        };
+        let began = Instant::now();
+        let mut events = Vec::new();
+        let ending = self.supervisor.run(&job, |event| {
+            events.push(event);
+            (self.progress)(self.began.elapsed());
+        })?;
+        self.tell_placer(&job, &events, began.elapsed());
+        Ok(match ending {
+            Ending::Finished => {
+                self.collector.add(&job, events);
+                Taken::Finished
+            }
+            Ending::Interrupted => {
+                self.collector.add(&job, events);
+                self.record.partial = true;
+                Taken::Interrupted
+            }
+            Ending::Failed(failure) => {
+                let name = job.subjects[failure.subject].name();
+                self.collector.forget(name);
+                let subject = self.record.subjects.iter_mut().find(|it| it.name == name);
+                subject
+                    .into_iter()
+                    .for_each(|it| it.failure = Some(failure.to_string()));
+                self.began += began.elapsed();
+                Taken::SubjectFailed
+            }
+        })
+    }
+
+    /// The record of what has been sampled so far.
+    pub fn record(&self) -> Record {
+        let (mut record, standing) = (self.record.clone(), self.standing());
+        record.contended = standing.is_contended();
+        record.warnings.extend(standing.warnings());
+        self.collector.clone().finish(&mut record);
+        record
+    }
+
+    fn standing(&self) -> Standing<'_> {
+        Standing::new(&self.collector, self.plan.probing())
+    }
+
+    fn tell_placer(&mut self, job: &Sampling, events: &[job::Event], took: Duration) {
+        self.placer.used(&job.cpus, collect::cpu_time(events, took));
+        let readings: Vec<u16> = collect::crowding(events).collect();
+        let quiet = Quiet::new(self.plan.probing(), readings.clone());
+        let crowded = readings.iter().filter(|&&it| quiet.is_crowded(it)).count();
+        if let Some(&cpu) = job.cpus.first().filter(|_| 2 * crowded > readings.len()) {
+            self.placer.found_crowded(cpu, took);
         }
     }
 
-    /// `None` when no subject that is left has any of the turn's cases.
-    fn task(&mut self, turn: &budget::Turn) -> Option<Sampling> {
+    fn job(&mut self, turn: &Turn) -> Option<Sampling> {
+        let is_long_lived = matches!(turn.life, Life::Long { .. });
         let subjects = self.plan.subjects.iter().zip(&self.record.subjects);
         let mut subjects: Vec<_> = subjects
-            .filter(|(spec, it)| {
-                it.failure.is_none() && turn.cases.iter().any(|case| spec.has(case.op))
-            })
+            .filter(|(spec, it)| it.failure.is_none() && (spec.may_age() || !is_long_lived))
+            .filter(|(spec, _)| turn.cases.iter().any(|case| spec.has(case.op)))
             .map(|(spec, _)| spec.clone())
             .collect();
         // The order of loading decides the addresses of libraries and of their buffers.
         fastrand::shuffle(&mut subjects);
-        let first = turn.cases.first().filter(|_| !subjects.is_empty())?;
+        let mut cases = turn.cases.clone();
+        cases.retain(|case| subjects.iter().any(|spec| spec.has(case.op)));
         Some(Sampling {
+            cpus: self.placer.place(cases.first()?.threads.unwrap_or(1)),
             subjects,
-            cpus: self.placer.place(first.threads.unwrap_or(1)),
-            cases: turn.cases.clone(),
-            rotation: self.rotation.clone(),
-            pace: turn.pace,
+            cases,
+            core: self.plan.core,
+            life: turn.life,
             latency: self.plan.latency,
             seed: fastrand::u64(..),
         })
@@ -168,7 +254,8 @@ fn empty_record(plan: &Plan, machine: Machine) -> Record {
             arguments: Vec::new(),
             environment: machine::dispatch_variables(),
             seconds: Some(plan.time.as_secs_f64()),
-            inputs: Some(Rotation::INPUTS as u32),
+            inputs: None,
+            probing: Some(plan.probing()),
             reference: clock::reference_ns().map(|_| clock::REFERENCE_VERSION),
         },
         subjects: plan.subjects.iter().map(describe).collect(),

@@ -2,11 +2,17 @@
 
 use std::time::Duration;
 
-use crate::record::{Case, Level, Mode, Op};
+use crate::machine::probes::CoreFacts;
+use crate::ops::{Level, Op};
+use crate::record::{Case, Mode, Probing};
 use crate::subjects::Spec;
 
-/// One call on a longer message outlasts a batch, and would leave the other cases few rounds.
+/// One call on a longer message outlasts a lap, and would leave the other cases few rounds.
 const LONG_MESSAGE: u32 = 64 << 10;
+
+pub(super) fn is_long(case: &Case) -> bool {
+    case.message_bytes > Some(LONG_MESSAGE)
+}
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -23,10 +29,20 @@ pub struct Plan {
     pub time: Duration,
     /// Stop early once every interval's margin is at most this fraction.
     pub precision: Option<f64>,
+    pub core: CoreFacts,
+    /// See [`Probing::least_quiet_percent`].
+    pub least_quiet_percent: Option<u8>,
 }
 
 impl Plan {
     pub const MESSAGE_BYTES: u32 = 32;
+
+    pub(super) fn probing(&self) -> Probing {
+        Probing {
+            least_quiet_percent: self.least_quiet_percent,
+            ..self.core.probing()
+        }
+    }
 
     /// The sets of cases that are timed in separate processes, as each would disturb the others:
     /// the ordinary ones, those with long messages, the cold ones, and those of each thread count.
@@ -41,9 +57,7 @@ impl Plan {
             })
             .collect()
         };
-        let (long, short) = ordinary
-            .iter()
-            .partition(|case| case.message_bytes > Some(LONG_MESSAGE));
+        let (long, short) = ordinary.iter().copied().partition(is_long);
         let mut passes: Vec<Vec<Case>> = vec![short, long];
         passes.extend(self.cold.then(|| variant(None, true)));
         passes.extend(
@@ -55,7 +69,7 @@ impl Plan {
         passes
     }
 
-    pub(super) fn ordinary_cases(&self) -> Vec<Case> {
+    pub fn ordinary_cases(&self) -> Vec<Case> {
         let cases_of = |&op: &Op| -> Vec<Case> {
             let plain = Case {
                 op,
@@ -99,12 +113,13 @@ impl Plan {
             .filter(|op| op.level() == Level::Top)
     }
 
-    /// The message sizes that some operation will take.
-    pub(super) fn message_sizes(&self) -> &[u32] {
-        match self.ops.iter().any(|op| op.takes_message()) {
-            true => &self.message_bytes,
-            false => &[],
-        }
+    /// The cases that a long-lived process times. Only libraries need one: the code that is built
+    /// in keeps nothing from one call to the next.
+    pub fn ageing_cases(&self) -> Vec<Case> {
+        let libraries = || self.subjects.iter().filter(|spec| spec.may_age());
+        let mut cases = self.ordinary_cases();
+        cases.retain(|case| !is_long(case) && libraries().any(|spec| spec.has(case.op)));
+        cases
     }
 
     /// The size at which an operation's steps are counted: the nearest to the usual one.

@@ -2,129 +2,224 @@
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use speed25519_kernels::Backend;
 
-use super::budget::Pace;
-use super::crew::Crew;
-use super::lane::{Group, Lane, Stock};
-use super::meter::{Batch, Meter};
+use super::helpers::Helpers;
+use super::job::{Event, Lap, Life, Round, Sampling, SeriesInfo};
+use super::meter::Meter;
+use super::plan::is_long;
+use super::runner::{LapShape, Runner};
+use super::shape;
+use super::stint::{self, Entrants, Heat};
+use super::team::Team;
 use crate::machine::counters::{self, Counter};
 use crate::machine::{clock, scheduler};
-use crate::record::Case;
-use crate::subjects::{Rotation, Spec};
+use crate::ops::{Op, Source};
 use crate::worker::{Fault, Link, Task};
 
-/// Whatever the time: one round in each order.
-const FEWEST_ROUNDS: usize = 2;
+/// One round in each order, and at most as many as keep a stint's inputs in the caches.
+const STINT_ROUNDS: std::ops::RangeInclusive<usize> = 2..=16;
 
-#[derive(Serialize, Deserialize)]
-pub struct Sampling {
-    pub(super) subjects: Vec<Spec>,
-    /// All ordinary, all cold, or all with one thread count.
-    pub(super) cases: Vec<Case>,
-    pub(super) rotation: Rotation,
-    /// One for each thread, where threads can be pinned.
-    pub(super) cpus: Vec<u32>,
-    pub(super) pace: Pace,
-    pub(super) latency: bool,
-    pub(super) seed: u64,
-}
-
-/// Lists in later events are in the order of the lanes in `Ready`.
-#[derive(Serialize, Deserialize)]
-pub enum Event {
-    Ready {
-        cpu: Option<u32>,
-        lanes: Vec<LaneInfo>,
-    },
-    Round(Round),
-    BranchMisses(Vec<Option<f64>>),
-    CacheMisses(Vec<Option<f64>>),
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct LaneInfo {
-    pub case: Case,
-    pub subject: usize,
-    pub calls: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Round {
-    pub batches: Vec<Batch>,
-    pub clock_ghz: Option<f64>,
-    pub reference_ns: Option<u64>,
-    pub wall_ns: u64,
-    /// The mean over the threads.
-    pub cpu_ns: u64,
-}
-
-enum Timer {
-    Alone(Meter),
-    Together(Crew),
-}
+/// A long-lived process makes this many calls of each operation. If the subjects are slow it stops
+/// at half as many, once it has run for `LONG_ENOUGH`.
+const LONG_LIFE_CALLS: u64 = 20_000;
+const LONG_ENOUGH: Duration = Duration::from_secs(3);
 
 impl Task for Sampling {
     const NAME: &str = "sample";
     type Event = Event;
 
     fn perform(&'static self, link: &mut Link<Event>) -> Result<(), Fault> {
-        let began = Instant::now();
-        let cpu = self
-            .cpus
-            .first()
-            .copied()
-            .filter(|&cpu| scheduler::pin(cpu));
-        let stock = Stock::load(self, |subject| link.turn(subject, "its start-up code"))?;
-        let mut groups = stock.groups(|subject, op| link.turn(subject, op));
-        for group in &mut groups {
-            group.calibrate(self.pace.batch, |subject, op| link.turn(subject, op))?;
+        let mut process = Process::start(self, link)?;
+        while let Some(rounds) = process.next_stint() {
+            process.stint(rounds, Process::timed_rounds)?;
         }
-        let mut timer = match self.cases[0].threads {
-            Some(threads) => Timer::Together(Crew::start(stock, threads, &self.cpus)?),
-            None => Timer::Alone(Meter::new(self.latency)),
-        };
-        let lanes = groups.iter().flat_map(Group::describe).collect();
-        link.send(Event::Ready { cpu, lanes });
-
-        let length = self.pace.process(began.elapsed());
-        let mut random = fastrand::Rng::with_seed(self.seed);
-        let mut last_pair = Duration::ZERO;
-        for round in (0..).step_by(2) {
-            if round >= FEWEST_ROUNDS && began.elapsed() + last_pair / 2 > length {
-                break;
-            }
-            let pair_began = Instant::now();
-            groups
-                .iter_mut()
-                .for_each(|group| group.shuffle(&mut random));
-            // The second round reverses the first, so that no subject is earlier on average.
-            for _ in 0..2 {
-                let round = timer.round(&mut groups, link)?;
-                link.send(Event::Round(round));
-                groups.iter_mut().for_each(Group::reverse);
-            }
-            last_pair = pair_began.elapsed();
-        }
-        if let Timer::Alone(meter) = timer {
-            drop(meter);
-            count_misses(&mut groups, link)?;
+        process.meter.set_counting(false);
+        let misses = [counters::Event::BranchMisses, counters::Event::CacheMisses];
+        if process.team.is_none() && misses.into_iter().any(|it| Counter::open(it).is_ok()) {
+            process.stint(2, Process::count_misses)?;
         }
         Ok(())
     }
 }
 
-impl Timer {
-    fn round(&mut self, groups: &mut [Group], link: &mut Link<Event>) -> Result<Round, Fault> {
+/// Says whose code is about to run, and notes the threads that the last one's code started.
+struct Turns<'a> {
+    link: &'a mut Link<Event>,
+    helpers: Helpers,
+    /// `None` once threads of our own are started, which would be taken for a subject's.
+    last: Option<usize>,
+}
+
+impl Turns<'_> {
+    fn begin(&mut self, subject: usize, during: impl ToString) {
+        if let Some(last) = &mut self.last {
+            self.helpers.adopt(std::mem::replace(last, subject));
+        }
+        self.link.turn(subject, during);
+    }
+
+    fn callback(&mut self) -> impl FnMut(usize, Op) {
+        |subject, op| self.begin(subject, op)
+    }
+}
+
+struct Process<'a> {
+    entrants: &'static Entrants,
+    shapes: &'static [LapShape],
+    turns: Turns<'a>,
+    cpu: Option<u32>,
+    source: Source,
+    random: fastrand::Rng,
+    meter: Meter,
+    team: Option<Team>,
+    began: Instant,
+    /// How long it took to get to the first stint.
+    set_up: Duration,
+    rounds: usize,
+    stints: u32,
+    /// The crowding around the last lap of the round before.
+    last_crowding: Option<u16>,
+}
+
+impl<'a> Process<'a> {
+    fn start(job: &'static Sampling, link: &'a mut Link<Event>) -> Result<Process<'a>, Fault> {
+        let began = Instant::now();
+        let helpers = Helpers::new(&job.cpus);
+        let mut turns = Turns {
+            link,
+            helpers,
+            last: Some(0),
+        };
+        let cpu = job.cpus.first().copied().filter(|&cpu| scheduler::pin(cpu));
+        let mut meter = Meter::new(job.core);
+        let mut subjects = Vec::new();
+        for (index, spec) in job.subjects.iter().enumerate() {
+            turns.begin(index, "its start-up code");
+            subjects.push(spec.load()?);
+        }
+        let entrants: &Entrants = Box::leak(Box::new(Entrants { job, subjects }));
+        let mut source = Source::new(Backend::auto(), job.seed);
+        let shapes = &*shape::calibrate(entrants, &mut source, &mut turns.callback())?.leak();
+        let threads = job.cases[0].threads;
+        turns.last = turns.last.filter(|_| threads.is_none());
+        meter.set_counting(threads.is_none());
+        Ok(Process {
+            team: threads
+                .map(|it| Team::start(entrants, shapes, it))
+                .transpose()?,
+            random: fastrand::Rng::with_seed(!job.seed),
+            set_up: began.elapsed(),
+            rounds: 0,
+            stints: 0,
+            last_crowding: None,
+            entrants,
+            shapes,
+            turns,
+            cpu,
+            source,
+            meter,
+            began,
+        })
+    }
+
+    /// How many rounds to time next, if any.
+    fn next_stint(&self) -> Option<usize> {
+        let (job, (fewest, most)) = (self.entrants.job, STINT_ROUNDS.into_inner());
+        // Their inputs are large, and their rounds long.
+        let fewest = if job.cases.iter().all(is_long) {
+            1
+        } else {
+            fewest
+        };
+        let most = if fewest == 1 || self.team.is_some() {
+            fewest
+        } else {
+            most
+        };
+        if self.rounds == 0 {
+            return Some(fewest);
+        }
+        let age = self.began.elapsed();
+        let end = match job.life {
+            Life::Short { time, thinning } => time * thinning,
+            Life::Long { limit } => {
+                let calls = self.rounds as u64 * (self.shapes[0].steps + 1);
+                let is_slow = age >= LONG_ENOUGH;
+                if calls >= LONG_LIFE_CALLS / if is_slow { 2 } else { 1 } {
+                    return None;
+                }
+                limit
+            }
+        };
+        let round = (age - self.set_up) / self.rounds as u32;
+        let rounds_left = end.saturating_sub(age).div_duration_f64(round);
+        let rounds = (rounds_left / fewest as f64).round() as usize * fewest;
+        (rounds > 0).then(|| rounds.min(most))
+    }
+
+    /// Gives `work` runners with new inputs for `rounds` rounds.
+    fn stint(
+        &mut self,
+        rounds: usize,
+        work: fn(&mut Self, &mut [Heat], usize) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let inputs = self.entrants.inputs(&mut self.source, self.shapes, rounds);
+        let mut heats = self
+            .entrants
+            .heats(&inputs, self.shapes, &mut self.turns.callback());
+        if self.rounds == 0 {
+            let runners = heats.iter().flat_map(|heat| &heat.runners);
+            let describe = |it: &Runner| SeriesInfo {
+                case: it.case,
+                subject: it.subject,
+                calls: it.calls(),
+            };
+            let (cpu, series) = (self.cpu, runners.map(describe).collect());
+            self.turns.link.send(Event::Ready { cpu, series });
+        }
+        self.team.iter().for_each(|team| team.begin_stint(rounds));
+        work(self, &mut heats, rounds)?;
+        if let Some(team) = &self.team {
+            team.end_stint(&mut self.turns.callback())?;
+        }
+        stint::finish(heats, &mut self.turns.callback())
+    }
+
+    fn timed_rounds(&mut self, heats: &mut [Heat], rounds: usize) -> Result<(), Fault> {
+        let is_reported = match self.entrants.job.life {
+            Life::Short { thinning, .. } => self.stints.is_multiple_of(thinning),
+            Life::Long { .. } => true,
+        };
+        for turn in 0..rounds {
+            for heat in &mut *heats {
+                // Every second round reverses the one before, so that no subject is earlier on average.
+                match turn % 2 {
+                    0 => self.random.shuffle(&mut heat.runners),
+                    _ => heat.runners.reverse(),
+                }
+            }
+            let round = self.round(heats, turn)?;
+            if is_reported {
+                self.turns.link.send(Event::Round(round));
+            }
+        }
+        self.rounds += rounds;
+        self.stints += 1;
+        Ok(())
+    }
+
+    fn round(&mut self, heats: &mut [Heat], turn: usize) -> Result<Round, Fault> {
         let (began, cpu_began) = (Instant::now(), self.cpu_time());
+        let clock_ghz = self.meter.free_ghz();
         let reference_ns = clock::reference_ns();
-        let batches = each_lane(groups, link, |lane| match self {
-            Timer::Alone(meter) => meter.time(lane),
-            Timer::Together(crew) => crew.time(lane),
+        let mut laps = self.each_runner(heats, |process, runner| match &process.team {
+            Some(team) => team.time(runner, turn),
+            None => process.meter.time(runner, turn, &process.turns.helpers),
         })?;
-        let clock_ghz = clock::ghz();
+        self.spread_crowding(&mut laps);
         Ok(Round {
-            batches,
+            laps: in_series_order(laps),
             clock_ghz,
             reference_ns,
             cpu_ns: self.cpu_time().saturating_sub(cpu_began).as_nanos() as u64,
@@ -132,45 +227,63 @@ impl Timer {
         })
     }
 
+    /// Gives each lap the worst crowding of its neighbours in time. A sibling that comes and goes
+    /// can slip between one lap's two probes, but seldom between six.
+    fn spread_crowding(&mut self, laps: &mut [(usize, Lap)]) {
+        let own: Vec<_> = laps.iter().map(|(_, lap)| lap.core?.crowding).collect();
+        for (index, (_, lap)) in laps.iter_mut().enumerate() {
+            let before = std::mem::replace(&mut self.last_crowding, own[index]);
+            let after = own.get(index + 1).copied().flatten();
+            if let Some(core) = &mut lap.core {
+                core.crowding = core.crowding.max(before).max(after);
+            }
+        }
+    }
+
     fn cpu_time(&self) -> Duration {
-        match self {
-            Timer::Alone(_) => scheduler::cpu_time(),
-            Timer::Together(crew) => crew.cpu_time(),
+        self.team
+            .as_ref()
+            .map_or_else(scheduler::cpu_time, Team::cpu_time)
+    }
+
+    /// Small PMUs have two counters, so each further event gets an untimed round of its own.
+    fn count_misses(&mut self, heats: &mut [Heat], _rounds: usize) -> Result<(), Fault> {
+        let events = [
+            (
+                counters::Event::BranchMisses,
+                Event::BranchMisses as fn(_) -> _,
+            ),
+            (counters::Event::CacheMisses, Event::CacheMisses),
+        ];
+        for (turn, (event, message)) in events.into_iter().enumerate() {
+            if let Ok(mut counter) = Counter::open(event) {
+                let per_call = self.each_runner(heats, |_, runner| {
+                    runner.begin_turn(turn)?;
+                    let count = counter.count(|| runner.run(runner.shape.steps));
+                    Ok(count.map(|count| count as f64 / runner.calls() as f64))
+                })?;
+                self.turns.link.send(message(in_series_order(per_call)));
+            }
         }
+        Ok(())
+    }
+
+    /// Gives every runner its turn, in its heat's present order. Each result has the runner's index.
+    fn each_runner<T>(
+        &mut self,
+        heats: &mut [Heat],
+        mut visit: impl FnMut(&mut Self, &mut Runner) -> Result<T, Fault>,
+    ) -> Result<Vec<(usize, T)>, Fault> {
+        let mut results = Vec::new();
+        for runner in heats.iter_mut().flat_map(|heat| &mut heat.runners) {
+            self.turns.begin(runner.subject, runner.case.op);
+            results.push((runner.index, visit(self, runner)?));
+        }
+        Ok(results)
     }
 }
 
-/// Small PMUs have two counters, so each further event gets an untimed round of its own.
-fn count_misses(groups: &mut [Group], link: &mut Link<Event>) -> Result<(), Fault> {
-    for (event, message) in [
-        (
-            counters::Event::BranchMisses,
-            Event::BranchMisses as fn(_) -> _,
-        ),
-        (counters::Event::CacheMisses, Event::CacheMisses),
-    ] {
-        if let Ok(mut counter) = Counter::open(event) {
-            let per_call = each_lane(groups, link, |lane| {
-                let count = lane.batch(|calls| counter.count(calls))?;
-                Ok(count.map(|count| count as f64 / lane.calls() as f64))
-            })?;
-            link.send(message(per_call));
-        }
-    }
-    Ok(())
-}
-
-/// Gives every lane its turn, in its group's present order. The results are in the lanes' order.
-fn each_lane<T>(
-    groups: &mut [Group],
-    link: &mut Link<Event>,
-    mut visit: impl FnMut(&mut Lane) -> Result<T, Fault>,
-) -> Result<Vec<T>, Fault> {
-    let mut results = Vec::new();
-    for lane in groups.iter_mut().flat_map(Group::lanes) {
-        link.turn(lane.subject, lane.case.op);
-        results.push((lane.index, visit(lane)?));
-    }
+fn in_series_order<T>(mut results: Vec<(usize, T)>) -> Vec<T> {
     results.sort_by_key(|(index, _)| *index);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
+    results.into_iter().map(|(_, result)| result).collect()
 }

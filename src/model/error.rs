@@ -3,7 +3,7 @@
 use std::io;
 use std::process::ExitStatus;
 
-use crate::record::Op;
+use crate::ops::Op;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

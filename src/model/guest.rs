@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::log::{MARKER, RESULT, hex_number};
-use crate::record::{Build, Case, Level, Mode, Op, Subject};
-use crate::subjects::{self, Input, Rotation, Spec};
+use crate::ops::{Input, Source};
+use crate::ops::{Level, Op};
+use crate::record::{Build, Case, Mode, Subject};
+use crate::subjects::{self, Spec};
 use crate::{io, machine};
 
 /// The first argument of a guest. The second is its [`Request`], in JSON.
@@ -43,15 +45,16 @@ pub enum Request {
 pub struct Description {
     pub build: Build,
     /// What can run on the emulated CPU.
-    pub subjects: Vec<Offer>,
+    pub subjects: Vec<Runnable>,
     /// Why each of the other subjects can't.
     pub refusals: BTreeMap<String, String>,
     /// Where the dynamic loader is.
     pub loader: Option<Range<u64>>,
 }
 
+/// A subject that can run on the emulated CPU.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Offer {
+pub struct Runnable {
     pub spec: Spec,
     pub subject: Subject,
     pub cases: Vec<Case>,
@@ -60,8 +63,8 @@ pub struct Offer {
 }
 
 /// The inputs that a model chooses from.
-pub fn rotation() -> Rotation {
-    Rotation::new(31, &[MESSAGE_BYTES])
+pub fn inputs(op: Op) -> Vec<Input> {
+    Source::fixed().take(op, Some(MESSAGE_BYTES), 31)
 }
 
 pub fn pack(input: &Input) -> Vec<u8> {
@@ -97,9 +100,9 @@ fn serve(request: Request) -> Option<()> {
         Request::Call { spec, op, input } => {
             let (subject, inputs) = (spec.load().ok()?, [unpack(&input)?]);
             let mut call = subject.bind(op, &inputs)?;
-            let mut output = [0; 64];
-            let accepted = region(|| call(0, &mut output))?;
-            result(hex::encode(if accepted { &output[..] } else { &[] }))
+            let mut outputs = [[0; 64]];
+            let accepted = region(|| call(0..1, &mut outputs))?;
+            result(hex::encode(if accepted { &outputs[0][..] } else { &[] }))
         }
         Request::Loop {
             spec,
@@ -133,7 +136,7 @@ fn result(value: impl ToString) -> Option<()> {
 }
 
 fn describe() -> Description {
-    let rotation = rotation();
+    let inputs = Op::top().map(|op| (op, inputs(op))).collect();
     let mut description = Description {
         build: machine::build(),
         subjects: Vec::new(),
@@ -142,7 +145,7 @@ fn describe() -> Description {
     };
     for spec in Spec::known() {
         match spec.load() {
-            Ok(_) => description.subjects.push(offer(spec, &rotation)),
+            Ok(_) => description.subjects.push(runnable(spec, &inputs)),
             Err(why) => drop(
                 description
                     .refusals
@@ -161,15 +164,14 @@ fn loader() -> Option<Range<u64>> {
     Some(*bounds.first()?..*bounds.last()?)
 }
 
-fn offer(spec: Spec, rotation: &Rotation) -> Offer {
+fn runnable(spec: Spec, inputs: &BTreeMap<Op, Vec<Input>>) -> Runnable {
     let mut subject = spec.describe();
     let mut typical_input = 0;
     if let Some(backend) = spec.backend() {
-        let inputs = |op| rotation.inputs(op, Some(MESSAGE_BYTES));
-        for op in Op::iter().filter(|op| op.level() == Level::Top) {
-            subjects::count(backend, op, &inputs(op), &mut subject);
+        for (&op, inputs) in inputs {
+            subjects::count(backend, op, inputs, &mut subject);
         }
-        let signed = inputs(Op::Ed25519Verify);
+        let signed = &inputs[&Op::Ed25519Verify];
         let work = |&index: &usize| {
             let mut one = Subject::default();
             subjects::count(backend, Op::Ed25519Verify, &signed[index..=index], &mut one);
@@ -179,7 +181,7 @@ fn offer(spec: Spec, rotation: &Rotation) -> Offer {
         by_work.sort_by_cached_key(work);
         typical_input = by_work[by_work.len() / 2];
     }
-    Offer {
+    Runnable {
         cases: Op::iter().flat_map(|op| cases(&spec, op)).collect(),
         spec,
         subject,

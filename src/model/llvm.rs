@@ -3,8 +3,6 @@
 use std::io::{Seek, Write};
 use std::process::Command;
 
-use rayon::prelude::*;
-
 use super::Error;
 use crate::machine::{Arch, ModelSettings};
 
@@ -74,10 +72,11 @@ impl Llvm {
     /// The cycles that the CPU takes for a listing, once through.
     pub fn simulate(&self, settings: &ModelSettings, listing: &str) -> Result<u64, Error> {
         let lines: Vec<_> = listing.split_inclusive('\n').collect();
-        let pieces = lines.par_chunks(PIECE_LINES);
-        pieces
-            .map(|piece| self.simulate_piece(settings, &piece.concat()))
-            .sum()
+        let pieces: Vec<_> = lines.chunks(PIECE_LINES).collect();
+        let cycles = crate::parallel::map(&pieces, |piece| {
+            self.simulate_piece(settings, &piece.concat())
+        });
+        cycles.into_iter().sum()
     }
 
     fn simulate_piece(&self, settings: &ModelSettings, listing: &str) -> Result<u64, Error> {

@@ -19,18 +19,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::SystemTime;
 
-use rayon::prelude::*;
-
 pub use error::Error;
-pub use guest::{Description, Offer, guest};
+pub use guest::{Description, Runnable, guest};
 use predict::{Prediction, Predictor};
 
 use crate::machine::Profile;
+use crate::ops::Op;
 use crate::record::{
-    Case, Counters, CycleSource, Machine, Op, Origin, Record, Samples, Series, Subject,
+    Case, Counters, CycleSource, Machine, Origin, Record, Samples, Series, Subject,
 };
 
-/// Each prediction is recorded as a batch of this many calls, so that fractions of a cycle survive.
+/// Each prediction is recorded as a lap of this many calls, so that fractions of a cycle survive.
 const CALLS: u64 = 1000;
 
 pub struct Model<'a> {
@@ -55,18 +54,18 @@ impl<'a> Model<'a> {
     /// Predicts `ops` for each subject, calling `progress` with the number of traces after each.
     pub fn record(
         &self,
-        offers: &[Offer],
+        runnables: &[Runnable],
         ops: &[Op],
         progress: impl Fn(usize) + Sync,
     ) -> Result<Record, Error> {
         let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let predictions = self.predict_all(offers, ops, progress)?;
+        let predictions = self.predict_all(runnables, ops, progress)?;
         let mut record = self.empty_record(created);
-        for offer in offers {
-            let mut subject = offer.subject.clone();
-            let has = |op: &Op| offer.cases.iter().any(|case| case.op == *op);
+        for runnable in runnables {
+            let mut subject = runnable.subject.clone();
+            let has = |op: &Op| runnable.cases.iter().any(|case| case.op == *op);
             subject.absent = ops.iter().copied().filter(|op| !has(op)).collect();
-            let series = cases(offer, ops).map(|case| self.series(&subject, case, &predictions));
+            let series = cases(runnable, ops).map(|case| self.series(&subject, case, &predictions));
             match series.collect::<Result<Vec<_>, Op>>() {
                 Ok(series) => record.series.extend(series),
                 Err(op) => subject.failure = Some(Error::WrongAnswer(op).to_string()),
@@ -79,24 +78,26 @@ impl<'a> Model<'a> {
 
     fn predict_all<'o>(
         &self,
-        offers: &'o [Offer],
+        runnables: &'o [Runnable],
         ops: &[Op],
         progress: impl Fn(usize) + Sync,
     ) -> Result<Predictions<'o>, Error> {
         let mut jobs = BTreeMap::new();
-        for offer in offers {
-            let traced = cases(offer, ops).flat_map(parts);
-            jobs.extend(traced.map(|case| ((offer.spec.name(), case), offer)));
+        for runnable in runnables {
+            let traced = cases(runnable, ops).flat_map(parts);
+            jobs.extend(traced.map(|case| ((runnable.spec.name(), case), runnable)));
         }
-        let predict = |(&key, offer): (&(&'o str, Case), &&Offer)| {
-            let prediction = match self.predictor.predict(offer, key.1) {
+        let predict = |&(&key, runnable): &(&(&'o str, Case), &&Runnable)| {
+            let prediction = match self.predictor.predict(runnable, key.1) {
                 Err(Error::WrongAnswer(op)) => Err(op),
                 other => Ok(other?),
             };
             progress(jobs.len());
             Ok((key, prediction))
         };
-        jobs.par_iter().map(predict).collect()
+        crate::parallel::map(&Vec::from_iter(&jobs), predict)
+            .into_iter()
+            .collect()
     }
 
     fn series(&self, subject: &Subject, case: Case, all: &Predictions) -> Result<Series, Op> {
@@ -151,18 +152,16 @@ impl<'a> Model<'a> {
     }
 }
 
-fn cases(offer: &Offer, ops: &[Op]) -> impl Iterator<Item = Case> {
-    let cases = offer.cases.iter().copied();
+fn cases(runnable: &Runnable, ops: &[Op]) -> impl Iterator<Item = Case> {
+    let cases = runnable.cases.iter().copied();
     cases.filter(|case| ops.contains(&case.op))
 }
 
 /// The cases that are traced for `case`: an exchange is the sum of its two calls.
 fn parts(case: Case) -> Vec<Case> {
-    match case.op {
-        Op::X25519Exchange => [Op::X25519Base, Op::X25519Shared]
-            .map(|op| Case { op, ..case })
-            .into(),
-        _ => vec![case],
+    match case.op.steps() {
+        [] => vec![case],
+        steps => steps.iter().map(|&op| Case { op, ..case }).collect(),
     }
 }
 

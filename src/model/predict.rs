@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::guest::{self, MESSAGE_BYTES, Offer, Request};
+use super::guest::{self, Request, Runnable};
 use super::llvm::Llvm;
 use super::log::Log;
 use super::qemu::Qemu;
@@ -10,8 +10,8 @@ use super::trace::Trace;
 use super::{Error, arm, x86};
 use crate::io;
 use crate::machine::{Arch, ModelSettings, Profile};
-use crate::record::{Case, Mode, Op};
-use crate::subjects::Rotation;
+use crate::ops::{self, Op};
+use crate::record::{Case, Mode};
 
 /// Per call.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,6 @@ pub struct Predictor<'a> {
     pub llvm: Llvm,
     arch: Arch,
     settings: &'a ModelSettings,
-    rotation: Rotation,
     keep: Option<&'a Path>,
 }
 
@@ -37,48 +36,42 @@ impl<'a> Predictor<'a> {
             llvm: Llvm::find(profile.arch)?,
             arch: profile.arch,
             settings,
-            rotation: guest::rotation(),
             keep,
         })
     }
 
-    pub fn predict(&self, offer: &Offer, case: Case) -> Result<Prediction, Error> {
+    pub fn predict(&self, runnable: &Runnable, case: Case) -> Result<Prediction, Error> {
         match case.mode {
-            None => self.call(offer, case.op),
-            Some(mode) => self.steady_state(offer, case.op, mode),
+            None => self.call(runnable, case.op),
+            Some(mode) => self.steady_state(runnable, case.op, mode),
         }
     }
 
-    fn call(&self, offer: &Offer, op: Op) -> Result<Prediction, Error> {
-        let (size, index) = (Some(MESSAGE_BYTES), offer.typical_input);
+    fn call(&self, runnable: &Runnable, op: Op) -> Result<Prediction, Error> {
+        let input = &guest::inputs(op)[runnable.typical_input];
         let log = self.qemu.trace(&Request::Call {
-            spec: offer.spec.clone(),
+            spec: runnable.spec.clone(),
             op,
-            input: guest::pack(&self.rotation.inputs(op, size)[index]),
+            input: guest::pack(input),
         })?;
-        let answer = hex::encode(self.rotation.answer(op, size, index));
+        let answer = hex::encode(op.answer(ops::reference(), input));
         let is_right = |output: &String| !output.is_empty() && output.starts_with(&answer);
         if !log.results.first().is_some_and(is_right) {
             return Err(Error::WrongAnswer(op));
         }
-        Ok(self.simulate(&log, &format!("{}-{op}", offer.spec.name()))?[0])
+        Ok(self.simulate(&log, &format!("{}-{op}", runnable.spec.name()))?[0])
     }
 
     /// The difference between a longer loop and a shorter one, in which entry and exit cancel.
-    fn steady_state(&self, offer: &Offer, op: Op, mode: Mode) -> Result<Prediction, Error> {
-        let rounds = match op {
-            Op::FieldAdd | Op::FieldMul | Op::FieldSquare => [8, 40],
-            Op::LadderStep | Op::PointAdd | Op::PointDouble | Op::TableSelect => [4, 12],
-            Op::ScalarReduce | Op::ScalarSplit | Op::Sha512 => [4, 12],
-            _ => [1, 2],
-        };
+    fn steady_state(&self, runnable: &Runnable, op: Op, mode: Mode) -> Result<Prediction, Error> {
+        let rounds = op.as_part().expect("only parts loop").steady_rounds;
         let log = self.qemu.trace(&Request::Loop {
-            spec: offer.spec.clone(),
+            spec: runnable.spec.clone(),
             op,
             mode,
             rounds,
         })?;
-        let name = format!("{}-{op}-{mode:?}", offer.spec.name()).to_lowercase();
+        let name = format!("{}-{op}-{mode:?}", runnable.spec.name()).to_lowercase();
         let calls: Vec<f64> = log.results.iter().flat_map(|it| it.parse()).collect();
         let ([short, long], [few, many]) = (&self.simulate(&log, &name)?[..], &calls[..]) else {
             return Err(Error::WrongAnswer(op));

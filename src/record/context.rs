@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Op;
+use crate::ops::Op;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -53,11 +53,25 @@ pub struct Settings {
     pub environment: BTreeMap<String, String>,
     /// The whole run's budget.
     pub seconds: Option<f64>,
-    /// The inputs that each top operation rotates through.
+    /// The inputs that each top operation rotated through; `None` where no input came twice.
     pub inputs: Option<u32>,
     /// The version of the workload behind each process's `reference_ns`. Its times compare only
     /// within one version and ISA.
     pub reference: Option<u32>,
+    /// Set if the core was probed around each lap. That decides how laps become figures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probing: Option<Probing>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Probing {
+    /// The `crowding` above which the CPU's profile says that the core is shared.
+    pub crowded_above: Option<u16>,
+    /// Set by `gate`, which decides sooner from all laps than from a small share of quiet ones: the
+    /// share below which a case counts as contended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub least_quiet_percent: Option<u8>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,6 +106,8 @@ pub enum SubjectKind {
     Auto,
     Peer,
     Library,
+    /// Also a kind that only a later release knows.
     #[default]
+    #[serde(other)]
     Imported,
 }

@@ -6,7 +6,7 @@
 //! name or absolute path.
 
 mod context;
-mod op;
+mod newer;
 mod read;
 mod series;
 
@@ -14,10 +14,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use context::{Build, Machine, Settings, Subject, SubjectKind};
-pub use op::{Level, Op};
+pub use context::{Build, Machine, Probing, Settings, Subject, SubjectKind};
 pub use read::ParseError;
-pub use series::{Case, Counters, Mode, Process, Samples, Series};
+pub use series::{CROWDING_NO_OPS, Case, Counters, Mode, Process, Samples, Series};
 
 /// The value of a record's `format` field.
 pub const FORMAT: &str = "speed25519";
@@ -37,9 +36,12 @@ pub struct Record {
     /// The run was interrupted, and holds only the rounds that had finished.
     #[serde(default)]
     pub partial: bool,
-    /// The run had to share its CPU, or was throttled: rates read low, though pairs stay valid.
+    /// Some of the run's figures are not those of a core of its own.
     #[serde(default)]
     pub contended: bool,
+    /// Set by `gate`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub looks: Option<Looks>,
     /// From `run --label KEY=VALUE`.
     #[serde(default)]
     pub labels: BTreeMap<String, String>,
@@ -68,6 +70,7 @@ impl Record {
             cycle_source: None,
             partial: false,
             contended: false,
+            looks: None,
             labels: BTreeMap::new(),
             machine,
             build: None,
@@ -78,6 +81,15 @@ impl Record {
             warnings: Vec::new(),
         }
     }
+}
+
+/// How often a gate looked at its verdict. Each look was a chance to stop on luck.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Looks {
+    pub all: u32,
+    /// Those at which it had enough processes to pass.
+    pub able_to_pass: u32,
 }
 
 /// How a record's figures came about.
@@ -103,7 +115,7 @@ pub enum Origin {
 pub enum CycleSource {
     /// Counted by the hardware.
     Pmu,
-    /// Time multiplied by the core clock, which was timed between the batches.
+    /// Time multiplied by the core clock, which was timed between the laps.
     Estimated,
     /// Predicted by a pipeline model.
     Modelled,

@@ -31,7 +31,10 @@ struct Header {
 impl Record {
     /// Parses and validates a record.
     pub fn from_json(text: &str) -> Result<Self, ParseError> {
-        let record: Record = serde_json::from_str(text).map_err(|error| diagnose(text, &error))?;
+        let record: Record = match serde_json::from_str(text) {
+            Ok(record) => record,
+            Err(error) => super::newer::read(text).ok_or_else(|| diagnose(text, &error))?,
+        };
         check_header(&record.format, record.version.into())?;
         record.validate().map_err(ParseError::Damaged)?;
         Ok(record)
@@ -107,18 +110,29 @@ fn validate_samples(samples: &Samples) -> Result<(), &'static str> {
         counters.branch_misses,
         counters.cache_misses,
     ];
+    let probed = [samples.clock_mhz.len(), samples.crowding.len()];
+    let mut off_cpu = samples.lost_ns.iter().chain(&samples.waited_ns);
     if rounds > 0 && samples.calls == 0 {
-        Err("has batches of no calls")
+        Err("has laps of no calls")
     } else if rounds > 0 && samples.ns.iter().all(|&ns| ns == 0) {
         Err("took no time")
     } else if !samples.cycles.is_empty() && samples.cycles.len() != rounds {
         Err("has different numbers of times and cycle counts")
+    } else if probed
+        .into_iter()
+        .any(|count| count != 0 && count != rounds)
+    {
+        Err("has different numbers of times and probes")
+    } else if samples.clock_mhz.contains(&Some(0)) {
+        Err("has a clock of 0 MHz")
     } else if samples
         .preempted
         .iter()
         .any(|&round| round as usize >= rounds)
     {
         Err("was preempted in a round that it lacks")
+    } else if off_cpu.any(|&(round, ns)| samples.ns.get(round as usize) < Some(&ns)) {
+        Err("was off its CPU for longer than it ran")
     } else if !counts.into_iter().flatten().all(is_amount) {
         Err("has a counter out of range")
     } else {

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Op;
+use crate::ops::Op;
+
+/// How many no-ops a lap's `crowding` is the cycles of.
+pub const CROWDING_NO_OPS: f64 = 10_000.0;
 
 /// What was timed. Only series of the same case are ever pooled or compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -34,6 +37,7 @@ pub enum Mode {
 
 /// One subject's samples of one case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)] // One may be part of a newer kind of case; see `newer.rs`.
 pub struct Series {
     #[serde(flatten)]
     pub case: Case,
@@ -45,7 +49,7 @@ pub struct Series {
     pub samples: Vec<Samples>,
 }
 
-/// The batches that one process timed, one a round.
+/// The laps that one process timed, one a round.
 ///
 /// Entry `i` belongs to the same round as entry `i` of every other subject of the same case and
 /// process, which is what makes comparisons paired.
@@ -54,17 +58,30 @@ pub struct Series {
 pub struct Samples {
     /// An index into the record's `processes`.
     pub process: Option<usize>,
-    /// The calls in each batch.
+    /// The calls in each lap.
     pub calls: u64,
-    /// Each batch's wall time.
+    /// Each lap's wall time.
     pub ns: Vec<u64>,
-    /// Each batch's cycles, where they were counted or modelled.
+    /// Each lap's cycles, where they were counted or modelled.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cycles: Vec<u64>,
-    /// The rounds in which this batch was preempted.
+    /// The rounds in which this lap was preempted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub preempted: Vec<u32>,
-    /// From `run --latency`: the wall times of single calls, timed apart from the batches.
+    /// For such rounds, the time that the lap lost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lost_ns: Vec<(u32, u64)>,
+    /// The rounds in which the subject slept or waited, and for how long.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waited_ns: Vec<(u32, u64)>,
+    /// Each lap's core clock; null where the probes on its two sides disagreed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clock_mhz: Vec<Option<u16>>,
+    /// The cycles of [`CROWDING_NO_OPS`] no-ops, in the slowest of the probes around each lap and
+    /// its two neighbours. Empty on a core without SMT.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub crowding: Vec<u16>,
+    /// From `run --latency`: the wall times of single calls, equally many after each lap.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub call_ns: Vec<u64>,
     #[serde(skip_serializing_if = "Counters::is_empty")]
@@ -92,10 +109,13 @@ impl Counters {
 pub struct Process {
     /// The CPU that it was pinned to.
     pub cpu: Option<u32>,
+    /// It ran for long, to show what the subjects cost once they have made many calls.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub long_lived: bool,
     pub wall_ns: u64,
     /// The thread's CPU time, which falls behind `wall_ns` on a contended core.
     pub cpu_ns: u64,
-    /// The core clock in each round, from a dependent chain timed between the batches.
+    /// The core clock in each round, while no subject was lowering it.
     pub clock_ghz: Vec<f64>,
     /// The time of the fixed reference workload in each round.
     pub reference_ns: Vec<u64>,

@@ -15,7 +15,7 @@ use super::table::{Cell, Table, Tone};
 use crate::analysis::compare::{Comparison, Difference, Method};
 use crate::analysis::gate::{Decision, Verdict};
 use crate::analysis::{Mark, Metric, Section, case_name, distinct, percent};
-use crate::stats::Interval;
+use crate::stats::{Interval, PROCESSES_TO_PASS};
 
 const ON_POINTS: &str = "A single imported sample or a prediction has no interval: its verdict and gate rest on the point values.";
 
@@ -280,14 +280,20 @@ fn advice(comparison: &Comparison) -> Option<String> {
     });
     Some(if comparison.marks.contains(&Mark::Partial) {
         "Measure again, and let the run finish.".to_owned()
+    } else if comparison.is_sequential {
+        "Allow more --time, or raise the threshold.".to_owned()
+    } else if rows()
+        .any(|(row, threshold)| row.change.is_some_and(|it| it.lacks_processes(threshold)))
+    {
+        format!(
+            "A library may be slow in only some processes, so a gate this tight passes on no fewer than {PROCESSES_TO_PASS} quiet ones. Use `gate --old PATH --new PATH`, or a longer --time."
+        )
     } else if paired {
         format!(
-            "Sample for longer, as with `run --precision {precision} --time 60s`, or gate fewer operations."
+            "Sample for longer, as with `run --precision {precision} --time 60s`, or let `gate --old PATH --new PATH` sample until it is sure."
         )
     } else {
-        format!(
-            "Separate runs drift apart. Measure both builds in one, as with `run --lib old=PATH --lib new=PATH --precision {precision} --time 60s`, or raise the threshold."
-        )
+        "Separate runs drift apart. Measure both builds in one, as `gate --old PATH --new PATH` does, or raise the threshold.".to_owned()
     })
 }
 
@@ -295,6 +301,9 @@ fn methods(comparison: &Comparison) -> Vec<String> {
     let changes = || comparison.rows.iter().filter_map(|row| row.change);
     let describe = |method| match method {
         Method::Paired => "Paired: both subjects ran in the same rounds of the same processes.",
+        Method::Quiet => {
+            "Separate runs, each on a quiet core: after's figures are scaled to before's clock, and the intervals allow for drift."
+        }
         Method::Normalised => {
             "Separate runs: after's figures are scaled by the reference workload, and the intervals allow for drift."
         }
@@ -311,7 +320,12 @@ fn methods(comparison: &Comparison) -> Vec<String> {
         .last_mut()
         .filter(|_| changes().any(|change| change.interval.is_some()))
     {
-        *last += " The intervals hold together with 95% confidence.";
+        *last += match comparison.is_sequential {
+            true => {
+                " The intervals allow for how often the gate looked: a wrong pass and a wrong failure each have a chance of at most 2.5%."
+            }
+            false => " The intervals hold together with 95% confidence.",
+        };
     }
     notes
 }

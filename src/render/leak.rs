@@ -44,11 +44,13 @@ impl View for Leaks {
                 "t": leakage.map(|it| it.t),
                 "percentile": leakage.map(|it| it.percentile),
                 "calls": leakage.map(|it| it.calls),
-                "ns": leakage.map(|it| it.ns),
+                "ns": leakage.map(|it| it.call_ns()),
+                "ns_observed": leakage.map(|it| it.ns),
+                "quiet_percent": leakage.and_then(|it| it.quiet).map(|it| 100.0 * it.share),
                 "difference_ns": leakage.map(|it| it.difference_ns),
                 "detectable_ns": leakage.and_then(|it| it.detectable_ns),
                 "failure": row.leakage.as_ref().err(),
-                "marks": mark_names(&self.marks),
+                "marks": mark_names(&self.marks_of(row)),
             })
         };
         json!({
@@ -125,13 +127,13 @@ fn table(leaks: &Leaks) -> Table {
             let could_see = |ns: f64| {
                 Cell::number(
                     ns,
-                    format!("{} ({}%)", duration(ns), amount(100.0 * ns / it.ns)),
+                    format!("{} ({}%)", duration(ns), amount(100.0 * ns / it.call_ns())),
                 )
             };
             let difference = Cell::number(it.difference_ns, format!("{:+.1} ns", it.difference_ns));
             cells.extend([
                 amount_cell(it.calls as f64),
-                Cell::number(it.ns, duration(it.ns)),
+                Cell::number(it.call_ns(), duration(it.call_ns())),
                 Cell::number(it.t, format!("{:+.1}", it.t)),
                 it.is_flagged().then_some(difference).into(),
                 it.detectable_ns.map(could_see).into(),

@@ -16,8 +16,6 @@ mod report;
 mod table;
 mod trend;
 
-use rayon::prelude::*;
-
 pub use compare::gate_remarks;
 pub use explain::Explained;
 pub use table::Table;
@@ -123,8 +121,7 @@ fn pictures(
     if charts.is_empty() {
         return Err(RenderError::NoCharts);
     }
-    let files = charts
-        .par_iter()
-        .map(|chart| Ok((format!("{}.{format}", chart.name), draw(chart)?)));
+    let file = |chart: &Chart| Ok((format!("{}.{format}", chart.name), draw(chart)?));
+    let files = crate::parallel::map(&charts, file).into_iter();
     files.collect::<Result<_, _>>().map(Output::Folder)
 }

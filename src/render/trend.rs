@@ -1,5 +1,7 @@
 //! Each machine's history.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
@@ -10,7 +12,7 @@ use super::document::{Block, Document, Medium};
 use super::fields::{bounds, case_fields, joined, mark_names};
 use super::number::{counted, duration, list, marked, meanings, range, signed};
 use super::table::{Cell, Table, Tone};
-use crate::analysis::trend::{History, MachineHistory, Point, Revision, Step, Trend};
+use crate::analysis::trend::{Gap, History, MachineHistory, Point, Revision, Step, Trend};
 use crate::analysis::{Section, case_name, percent};
 use crate::stats::{CONFIDENCE, Interval};
 
@@ -33,6 +35,10 @@ impl View for Trend {
             blocks.push(
                 Block::section("Step changes", Block::table(steps(machine))).unwrap_or_else(none),
             );
+            blocks.extend(Block::section(
+                "Failed or missing",
+                Block::table(gaps(machine)),
+            ));
             blocks.extend(Block::warnings(warnings(machine)));
             if medium == Medium::Page {
                 blocks.extend(charts(self, index, &palette).into_iter().map(Block::Chart));
@@ -115,7 +121,7 @@ fn span(machine: &MachineHistory) -> String {
     );
     let [first, last] = [0, machine.revisions.len() - 1].map(|index| revision_name(machine, index));
     let scaled = if machine.series.iter().any(|series| series.normalised) {
-        " Times are scaled by the reference workload to the pace of the first."
+        " Times are scaled to the machine's pace in the first."
     } else {
         ""
     };
@@ -167,7 +173,12 @@ fn drifts(machine: &MachineHistory, section: Section) -> Table {
                 .into(),
             count(series.steps.len()),
             list(
-                own.chain((any_normalised && !series.normalised).then(|| "not scaled".to_owned())),
+                own.chain((any_normalised && !series.normalised).then(|| "not scaled".to_owned()))
+                    .chain(
+                        series
+                            .end(machine.revisions.len())
+                            .map(|gap| status(gap).to_owned()),
+                    ),
             )
             .into(),
         ]);
@@ -201,6 +212,59 @@ fn steps(machine: &MachineHistory) -> Table {
     table
 }
 
+fn status(gap: &Gap) -> &'static str {
+    if gap.failure.is_some() {
+        "failed"
+    } else {
+        "vanished"
+    }
+}
+
+/// A row for each stretch of revisions that a subject is missing from for one reason.
+fn gaps(machine: &MachineHistory) -> Table {
+    let mut stretches: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for series in &machine.series {
+        let is_one = |a: &Gap, b: &Gap| a.revision + 1 == b.revision && a.failure == b.failure;
+        for gaps in series.gaps.chunk_by(is_one) {
+            let (first, last) = (&gaps[0], &gaps[gaps.len() - 1]);
+            let key = (
+                first.revision,
+                last.revision,
+                &series.subject,
+                &first.failure,
+            );
+            stretches
+                .entry(key)
+                .or_default()
+                .push(case_name(series.case));
+        }
+    }
+    let mut table = Table::new(["from", "to", "subject", "operations", "why"]);
+    for ((first, last, subject, failure), cases) in stretches {
+        let all = machine
+            .series
+            .iter()
+            .filter(|it| it.subject == *subject)
+            .count();
+        table.row([
+            revision_name(machine, first).into(),
+            revision_name(machine, last).into(),
+            subject.as_str().into(),
+            if cases.len() == all {
+                "all".to_owned()
+            } else {
+                list(cases)
+            }
+            .into(),
+            match failure {
+                Some(why) => Cell::from(format!("failed: {why}")).toned(Some(Tone::Bad)),
+                None => Cell::from("not in the records").toned(Some(Tone::Doubtful)),
+            },
+        ]);
+    }
+    table
+}
+
 fn series_data(machine: &MachineHistory, series: &History) -> Value {
     let placed = |point: &Point, name: &str, value: f64| {
         let revision = &machine.revisions[point.revision];
@@ -219,6 +283,10 @@ fn series_data(machine: &MachineHistory, series: &History) -> Value {
             percent(step.ratio),
         )
     };
+    let gap = |gap: &Gap| {
+        let revision = &machine.revisions[gap.revision];
+        json!({"created": revision.created, "commit": revision.commit, "failure": gap.failure})
+    };
     joined([
         json!({
             "machine": machine.name,
@@ -233,6 +301,8 @@ fn series_data(machine: &MachineHistory, series: &History) -> Value {
         json!({
             "normalised": series.normalised,
             "marks": mark_names(&series.marks),
+            "status": series.end(machine.revisions.len()).map_or("present", status),
+            "gaps": series.gaps.iter().map(gap).collect::<Value>(),
             "steps": series.steps.iter().map(step).collect::<Value>(),
             "points": series.points.iter().map(point).collect::<Value>(),
         }),
@@ -265,9 +335,23 @@ fn charts(trend: &Trend, index: usize, palette: &Palette) -> Vec<Chart> {
             .collect(),
         notes: [key.to_owned()]
             .into_iter()
+            .chain(ended(machine, cases.iter().copied().flatten()))
             .chain(meanings(&machine.marks))
             .collect(),
     })
+}
+
+/// Says why lines stop short.
+fn ended<'a>(
+    machine: &MachineHistory,
+    series: impl Iterator<Item = &'a History>,
+) -> Option<String> {
+    let ended = series.filter_map(|series| {
+        let gap = series.end(machine.revisions.len())?;
+        Some(format!("{} ({})", series.subject, status(gap)))
+    });
+    let ended = crate::analysis::distinct(ended);
+    (!ended.is_empty()).then(|| format!("Not in the newest record: {}.", list(ended)))
 }
 
 fn panel(machine: &MachineHistory, series: &[History], palette: &Palette) -> Panel {

@@ -13,6 +13,15 @@ pub fn confidence_per_row(rows: usize) -> f64 {
     1.0 - (1.0 - CONFIDENCE) / rows.max(1) as f64
 }
 
+/// The same for a gate's look number `look`, from 1 up. Each look is a chance to stop on luck, so
+/// each gets a share of the risk, and the shares of any number of looks add up to less than all of it.
+/// The first `early` looks get half of it.
+pub fn confidence_at_look(rows: usize, look: u32, early: f64) -> f64 {
+    let place = f64::from(look.max(1)) + early;
+    let share = early / (place * (place - 1.0));
+    1.0 - (1.0 - confidence_per_row(rows)) * share
+}
+
 /// The deviation of a sum of two independent errors. `f64::hypot` would need glibc 2.35.
 pub fn combined(a: f64, b: f64) -> f64 {
     (a * a + b * b).sqrt()
@@ -57,9 +66,30 @@ impl Estimate {
         }
     }
 
+    /// The sum of the first values over the sum of the second, for independent pairs of positive
+    /// values. With weights for the second, that is a weighted mean. Nothing is trimmed, and a cost
+    /// that only some pairs have counts in full, as it would in a total.
+    pub fn ratio_of_sums(pairs: &[(f64, f64)]) -> Option<Self> {
+        let (above, below) = pairs
+            .iter()
+            .copied()
+            .reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
+        let squares: f64 = pairs
+            .iter()
+            .map(|(a, b)| (a / above - b / below).powi(2))
+            .sum();
+        let count = pairs.len() as f64;
+        Some(Self {
+            value: above / below,
+            error: (count > 1.0).then(|| StandardError {
+                variance: squares * count / (count - 1.0),
+                freedom: count - 1.0,
+            }),
+        })
+    }
+
     /// The geometric mean of the middle three fifths, with Yuen's error, or of all of a few values.
-    /// Now and then a process's layout slows one subject by tens of percent, which would leave a
-    /// gate undecided.
+    /// Only records without probes are compared by this.
     pub fn trimmed_mean(values: &[f64]) -> Option<Self> {
         const FEWEST: usize = 10;
         if values.len() < FEWEST {
@@ -184,6 +214,24 @@ mod tests {
         let estimate = Estimate::trimmed_mean(&logs.map(|log: f64| (log / 1e3).exp())).unwrap();
         assert!((estimate.value.ln() - 4.5e-3).abs() < 1e-12);
         assert!((estimate.deviation().unwrap() - (42.5f64 / 30.0).sqrt() / 1e3).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_ratio_of_sums_counts_one_wild_process_in_full() {
+        let mut pairs = [(1.0, 1.0); 10];
+        pairs[0].0 = 1.5;
+        // Their mean is 1.05, with a standard error of 0.05.
+        let estimate = Estimate::ratio_of_sums(&pairs).unwrap();
+        assert!((estimate.value - 1.05).abs() < 1e-12);
+        assert!((estimate.deviation().unwrap() - 0.05 / 1.05).abs() < 1e-12);
+    }
+
+    #[test]
+    fn any_number_of_looks_shares_one_risk() {
+        let risk: f64 = (1..100_000)
+            .map(|look| 1.0 - confidence_at_look(6, look, 10.0))
+            .sum();
+        assert!((0.0499..0.05).contains(&(6.0 * risk)), "{risk}");
     }
 
     #[test]

@@ -32,6 +32,8 @@ pub struct Leakage {
     pub calls: usize,
     /// A typical call's time.
     pub ns: f64,
+    /// `None` where the core was not probed.
+    pub quiet: Option<QuietCalls>,
     /// Of the crop where it is furthest from zero. Positive when the fixed secret is slower.
     pub t: f64,
     /// That crop's percentile.
@@ -44,7 +46,24 @@ pub struct Leakage {
     pub history: Vec<(f64, f64)>,
 }
 
+/// The calls that had a core of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QuietCalls {
+    pub share: f64,
+    /// A typical one's time, if there were enough.
+    pub ns: Option<f64>,
+}
+
 impl Leakage {
+    /// A typical call's time on a core of its own, or else as it was.
+    pub fn call_ns(&self) -> f64 {
+        self.quiet.and_then(|quiet| quiet.ns).unwrap_or(self.ns)
+    }
+
+    pub fn is_contended(&self) -> bool {
+        self.quiet.is_some_and(|quiet| quiet.ns.is_none())
+    }
+
     /// `None` without two calls of each class.
     pub fn of(blocks: &[Block]) -> Option<Leakage> {
         let mut test = Test::default();
@@ -60,6 +79,7 @@ impl Leakage {
         Some(Leakage {
             calls: blocks.iter().map(Vec::len).sum(),
             ns,
+            quiet: None,
             t: strongest.t,
             percentile: strongest.percentile,
             difference_ns: strongest.difference,

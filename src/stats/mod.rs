@@ -1,17 +1,24 @@
 //! Estimates and intervals.
 //!
-//! Batches within a process share its memory layout and its moment in time, so they are not
-//! independent, and their spread says too little. Each process is therefore reduced to one robust
-//! value a subject ([`replicates`]), and every interval comes from the spread between processes
+//! Laps within a process share its memory layout and its moment in time, so they are not
+//! independent, and their spread says too little. Each process is therefore reduced to one value a
+//! subject ([`Readings`]), and every interval comes from the spread between processes
 //! ([`Estimate`]).
 
 mod estimate;
+mod figure;
 pub mod leakage;
 mod precision;
-mod replicates;
+mod quiet;
+mod readings;
 mod robust;
+pub mod unprobed;
 
-pub use estimate::{CONFIDENCE, Estimate, Interval, combined, confidence_per_row};
-pub use precision::precision;
-pub use replicates::{Replicate, by_case, paired_ratios, per_call, replicates};
+pub use estimate::{
+    CONFIDENCE, Estimate, Interval, combined, confidence_at_look, confidence_per_row,
+};
+pub use figure::{Ageing, Figure, PROCESSES_TO_PASS, PROCESSES_WANTED};
+pub use precision::{figures, precision};
+pub use quiet::{Disturbance, Quiet};
+pub use readings::{Readings, Replicate, Unit, by_case};
 pub use robust::{median, midmean, quantiles, scatter};

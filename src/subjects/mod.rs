@@ -4,37 +4,47 @@
 //! bytes out. Checking and timing both call that closure, so what is timed is what was checked, and
 //! no subject pays for an indirection that another doesn't.
 
-mod input;
 pub mod library;
 mod ours;
 mod peers;
-mod rotation;
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use speed25519_kernels::{Backend, BackendError};
-use strum::IntoEnumIterator;
 
-use crate::record::{self, Level, Mode, Op, SubjectKind};
-pub use input::{Input, Output};
+use crate::ops::{Input, Level, Op, Output, UNWRITTEN};
+use crate::record::{self, Mode, SubjectKind};
 use library::Library;
 pub use ours::count;
 pub use peers::Peer;
-pub use rotation::Rotation;
 
-/// Runs an operation on the input with this index, and says whether the subject accepted it.
-pub type Call<'a> = Box<dyn FnMut(usize, &mut Output) -> bool + 'a>;
+/// Runs an operation on this range of its inputs, and says whether the subject accepted them all.
+/// Each input has the output of the same index.
+pub type Call<'a> = Box<dyn FnMut(Range<usize>, &mut [Output]) -> bool + 'a>;
 
 trait Implementation: Sync {
     /// Any top operation but the exchange, which is composed of two.
     fn bind<'a>(&'a self, op: Op, inputs: &'a [Input]) -> Option<Call<'a>>;
 }
 
-/// The call of an operation that needs no preparation.
-fn each<'a>(
-    inputs: &'a [Input],
-    mut call: impl FnMut(&Input, &mut Output) -> bool + 'a,
+/// The call of an API that takes one item at a time: an input, or what was prepared from it.
+fn each<'a, T>(
+    items: impl AsRef<[T]> + 'a,
+    mut call: impl FnMut(&T, &mut Output) -> bool + 'a,
 ) -> Option<Call<'a>> {
-    Some(Box::new(move |index, output| call(&inputs[index], output)))
+    Some(Box::new(move |range, outputs| {
+        let pairs = items.as_ref()[range.clone()]
+            .iter()
+            .zip(&mut outputs[range]);
+        pairs.fold(true, |all, (item, output)| call(item, output) & all)
+    }))
+}
+
+/// Stores a key, a shared secret or a signature, as an operation that succeeded.
+fn put(output: &mut Output, value: &[u8]) -> bool {
+    output[..value.len()].copy_from_slice(value);
+    true
 }
 
 /// Names a subject without running any of its code, so that another process can load it.
@@ -88,6 +98,11 @@ impl Spec {
         }
     }
 
+    /// Whether it may keep state, and so cost more once it has made many calls.
+    pub fn may_age(&self) -> bool {
+        matches!(self, Spec::Library(_))
+    }
+
     /// The backend behind one of ours that can run here.
     pub fn backend(&self) -> Option<Backend> {
         match self {
@@ -109,7 +124,7 @@ impl Spec {
 
     /// The top operations that it does not have.
     pub fn lacks(&self) -> impl Iterator<Item = Op> {
-        Op::iter().filter(|&op| op.level() == Level::Top && !self.has(op))
+        Op::top().filter(|&op| !self.has(op))
     }
 
     /// The loop of an operation below the top level, which only our backends have.
@@ -159,17 +174,18 @@ impl Subject {
         }
         let mut base = self.0.bind(Op::X25519Base, inputs)?;
         let mut shared = self.0.bind(Op::X25519Shared, inputs)?;
-        Some(Box::new(move |index, output| {
-            let has_public_key = base(index, output);
-            output.copy_within(..32, 32);
-            shared(index, output) && has_public_key
+        Some(Box::new(move |range, outputs| {
+            range.fold(true, |all, index| {
+                let has_public_key = base(index..index + 1, outputs);
+                outputs[index].copy_within(..32, 32);
+                shared(index..index + 1, outputs) & has_public_key & all
+            })
         }))
     }
 
     /// One call. `None` if the subject refuses the input, or lacks the operation.
     pub fn answer(&self, op: Op, input: &Input) -> Option<Output> {
-        // Not zeros, which are the right answer to some questions.
-        let mut output = [0x5a; 64];
-        self.bind(op, std::slice::from_ref(input))?(0, &mut output).then_some(output)
+        let mut outputs = [UNWRITTEN];
+        self.bind(op, std::slice::from_ref(input))?(0..1, &mut outputs).then_some(outputs[0])
     }
 }

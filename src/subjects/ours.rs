@@ -3,29 +3,12 @@
 use std::collections::BTreeMap;
 
 use speed25519_kernels::Backend;
-use speed25519_kernels::probe::{self, Primitive, Probe};
+use speed25519_kernels::probe::{self, Probe};
+use strum::IntoEnumIterator;
 
-use super::input::put;
-use super::{Call, Implementation, Input, each};
-use crate::record::{self, Mode, Op};
-
-const PRIMITIVES: [(Op, Primitive); 15] = [
-    (Op::LadderStep, Primitive::LadderStep),
-    (Op::PointAdd, Primitive::PointAdd),
-    (Op::PointDouble, Primitive::PointDouble),
-    (Op::PointDecode, Primitive::PointDecode),
-    (Op::PointEncode, Primitive::PointEncode),
-    (Op::TableSelect, Primitive::TableSelect),
-    (Op::FieldAdd, Primitive::FieldAdd),
-    (Op::FieldMul, Primitive::FieldMul),
-    (Op::FieldSquare, Primitive::FieldSquare),
-    (Op::FieldInvert, Primitive::FieldInvert),
-    (Op::FieldInvertFermat, Primitive::FieldInvertFermat),
-    (Op::FieldSqrt, Primitive::FieldSqrt),
-    (Op::ScalarReduce, Primitive::ScalarReduce),
-    (Op::ScalarSplit, Primitive::ScalarSplit),
-    (Op::Sha512, Primitive::Sha512),
-];
+use super::{Call, Implementation, each, put};
+use crate::ops::{Input, Op};
+use crate::record::{self, Mode};
 
 impl Implementation for Backend {
     fn bind<'a>(&'a self, op: Op, inputs: &'a [Input]) -> Option<Call<'a>> {
@@ -53,18 +36,12 @@ impl Implementation for Backend {
     }
 }
 
-/// The kernels' name for an operation below the top level.
-fn primitive(op: Op) -> Option<Primitive> {
-    let pair = PRIMITIVES.into_iter().find(|pair| pair.0 == op);
-    pair.map(|(_, primitive)| primitive)
-}
-
 pub fn probe(backend: Backend, op: Op, mode: Mode) -> Option<Probe> {
     let mode = match mode {
         Mode::Latency => probe::Mode::Latency,
         Mode::Throughput => probe::Mode::Throughput,
     };
-    Probe::new(backend, primitive(op)?, mode)
+    Probe::new(backend, op.as_part()?.primitive, mode)
 }
 
 /// The backend that `auto` runs each top operation on.
@@ -85,11 +62,11 @@ pub fn picks() -> BTreeMap<Op, String> {
 /// Notes in `subject` the lower operations and the products in one call of `op`, averaged over
 /// `inputs`.
 pub fn count(backend: Backend, op: Op, inputs: &[Input], subject: &mut record::Subject) {
-    // The others take the same path whatever the input: they are constant-time.
-    let inputs = if op == Op::Ed25519Verify {
-        inputs
-    } else {
+    // Constant-time code takes the same path whatever the input.
+    let inputs = if op.takes_secret() {
         &inputs[..1]
+    } else {
+        inputs
     };
     let mut totals = BTreeMap::new();
     let (mut products, mut vector_products) = (0, 0);
@@ -97,8 +74,11 @@ pub fn count(backend: Backend, op: Op, inputs: &[Input], subject: &mut record::S
         let counts = probe::count(backend, call);
         products += counts.products;
         vector_products += counts.vector_products;
-        for (lower, primitive) in PRIMITIVES {
-            if let Some(count) = counts.primitives.get(&primitive) {
+        for lower in Op::iter() {
+            if let Some(count) = lower
+                .as_part()
+                .and_then(|part| counts.primitives.get(&part.primitive))
+            {
                 *totals.entry(lower).or_default() += count;
             }
         }
@@ -131,6 +111,6 @@ fn calls(op: Op, input: &Input) -> Vec<probe::Call<'_>> {
             message,
             signature,
         }],
-        _ => Vec::new(),
+        _ => unreachable!("{op} has no call that the kernels can count"),
     }
 }

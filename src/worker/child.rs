@@ -3,9 +3,9 @@
 
 use std::io::{self, BufWriter, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -17,10 +17,10 @@ use crate::machine;
 static PROGRAM: LazyLock<Option<PathBuf>> =
     LazyLock::new(|| machine::executable().filter(|_| machine::emulator().is_none()));
 
-/// Killed when dropped.
+/// Killed when dropped, with any processes that it has forked.
 pub struct Child {
-    /// `None` once it has been waited for.
-    pid: Option<libc::pid_t>,
+    /// Also the id of its process group.
+    pid: libc::pid_t,
     pipe: PipeReader,
     unfinished_line: Vec<u8>,
 }
@@ -39,7 +39,7 @@ impl Child {
         let mut input = BufWriter::new(input);
         let _ = serde_json::to_writer(&mut input, task).map(|()| input.flush());
         Ok(Child {
-            pid: Some(pid),
+            pid,
             pipe,
             unfinished_line: Vec::new(),
         })
@@ -72,35 +72,47 @@ impl Child {
         Ok(lines)
     }
 
-    /// How it ended, if it has.
-    pub fn exit(&mut self) -> Option<String> {
-        let pid = self.pid?;
-        let mut status = 0;
-        // SAFETY: the call writes only the status.
-        if unsafe { libc::waitpid(pid, &mut status, libc::WNOHANG) } == 0 {
-            return None;
-        }
-        self.pid = None;
-        let status = ExitStatus::from_raw(status);
-        Some(match status.signal() {
-            Some(signal) => {
-                let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
+    /// How it ended, if it has. It is not waited for yet, so that its id stays ours.
+    pub fn exit(&self) -> Option<String> {
+        let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
+        // SAFETY: all zeros is a siginfo_t, and the call writes only there.
+        let (is_running, code, status) = unsafe {
+            let mut info: libc::siginfo_t = std::mem::zeroed();
+            let result = libc::waitid(libc::P_PID, self.pid as libc::id_t, &mut info, options);
+            (
+                result == 0 && info.si_pid() == 0,
+                info.si_code,
+                info.si_status(),
+            )
+        };
+        (!is_running).then(|| match code {
+            libc::CLD_KILLED | libc::CLD_DUMPED => {
+                let name = signal_hook::low_level::signal_name(status).unwrap_or("a signal");
                 format!("crashed ({name})")
             }
-            None => format!("exited with status {}", status.code().unwrap_or(0)),
+            _ => format!("exited with status {status}"),
         })
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
-        if let Some(pid) = self.pid {
-            // SAFETY: it has not been waited for, so the id is still our child's.
-            unsafe {
-                libc::kill(pid, libc::SIGKILL);
-                libc::waitpid(pid, std::ptr::null_mut(), 0);
-            }
+        // SAFETY: it has not been waited for, so the id is still our child's and its group's.
+        unsafe {
+            libc::kill(self.pid, libc::SIGKILL);
+            libc::kill(-self.pid, libc::SIGKILL);
+            libc::waitpid(self.pid, std::ptr::null_mut(), 0);
         }
+    }
+}
+
+/// Whether this process was started with `signal` ignored.
+pub fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros is a sigaction, and given no new one the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
     }
 }
 

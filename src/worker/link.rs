@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::Serialize;
 
-use super::{Fault, Message, Task};
+use super::{Fault, Message, Task, descendants};
 
 /// The way back to the parent.
 pub struct Link<E> {
@@ -56,6 +56,7 @@ pub fn serve<T: Task>() -> ! {
     let Ok(result) = catch_unwind(work) else {
         exit(101)
     };
+    descendants::kill_all();
     link.write(&Message::End(result));
     exit(0)
 }
@@ -69,7 +70,7 @@ fn read_task<T: Task>() -> Result<&'static T, Fault> {
 }
 
 /// Sends what libraries print to stderr, keeps a crash from leaving a core file, and makes sure
-/// that a hung worker doesn't outlive its parent.
+/// that neither a hung worker nor what it forks outlives its parent.
 fn isolate() {
     // SAFETY: these calls take plain values, and change only this process's settings.
     unsafe {
@@ -81,11 +82,10 @@ fn isolate() {
                 rlim_max: 0,
             },
         );
-        // Ctrl-C reaches the whole process group, and is the parent's to act on.
+        // Signals that are meant for the whole run are the parent's to act on.
         libc::signal(libc::SIGINT, libc::SIG_IGN);
-        #[cfg(target_os = "linux")]
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
     }
+    descendants::contain();
 }
 
 /// Skips the libraries' exit handlers, which could still crash or hang.

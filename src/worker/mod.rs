@@ -6,6 +6,7 @@
 //! knows whom to blame when the lines stop.
 
 mod child;
+mod descendants;
 mod link;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use child::Child;
+pub use child::is_ignored;
 pub use link::Link;
 use link::serve;
 

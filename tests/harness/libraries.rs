@@ -2,44 +2,9 @@
 
 use serde_json::json;
 
-use crate::common::{Sandbox, finish, fixture, kernels_library};
+use crate::built::{BOTH, build, with_fault};
+use crate::common::{Sandbox, finish, kernels_library};
 use crate::{QUICK, list, of_series, subject};
-
-/// Compiles one of the fixtures, on top of our C library.
-fn build(sandbox: &Sandbox, output: &str, source: &str, flags: &[&str]) {
-    let kernels = kernels_library();
-    std::fs::create_dir_all(sandbox.path(output).parent().unwrap()).unwrap();
-    let mut cc = sandbox.program("cc", &format!("-shared -fPIC -pthread -o {output}"));
-    cc.arg(concat!(
-        "-I",
-        env!("CARGO_MANIFEST_DIR"),
-        "/kernels/include"
-    ));
-    cc.arg(fixture(&format!("libraries/{source}"))).args(flags);
-    cc.arg("-L")
-        .arg(kernels.parent().unwrap())
-        .arg("-lspeed25519_kernels");
-    finish(
-        cc.args(["-Xlinker", "-rpath", "-Xlinker"])
-            .arg(kernels.parent().unwrap()),
-    )
-    .exits(0);
-}
-
-/// `good.so`, and `bad.so` with this fault.
-fn with_fault(fault: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    build(&sandbox, "good.so", "faulty.c", &["-DFAULT="]);
-    build(
-        &sandbox,
-        "bad.so",
-        "faulty.c",
-        &[&format!("-DFAULT={fault}")],
-    );
-    sandbox
-}
-
-const BOTH: &str = "--lib good=good.so --lib bad=bad.so";
 
 #[test]
 fn our_own_library_is_recognised_and_copies_are_pointed_out() {
@@ -118,17 +83,77 @@ fn a_hang_is_given_up_on() {
 }
 
 #[test]
-fn ctrl_c_saves_the_finished_rounds() {
-    let sandbox =
-        with_fault("if (is_timing() && processes() > 2) kill(getppid(), SIGINT), pause()");
-    sandbox
-        .run(&format!("{QUICK} {BOTH} -o r.json"))
-        .exits(130)
-        .prints("x25519-shared");
-    let record = sandbox.json("r.json");
-    assert_eq!(record["partial"], true);
-    assert_eq!(of_series(&record, "subject"), ["good", "bad"]);
-    assert_eq!(list(&record["processes"]).len(), 2);
+fn ctrl_c_and_a_dropped_connection_save_the_finished_rounds() {
+    for signal in ["SIGINT", "SIGTERM", "SIGHUP"] {
+        let fault =
+            format!("if (is_timing() && processes() > 2) kill(getppid(), {signal}), pause()");
+        let sandbox = with_fault(&fault);
+        sandbox
+            .run(&format!("{QUICK} {BOTH} -o r.json"))
+            .exits(130)
+            .prints("x25519-shared");
+        let record = sandbox.json("r.json");
+        assert_eq!(record["partial"], true);
+        assert_eq!(of_series(&record, "subject"), ["good", "bad"]);
+        assert_eq!(list(&record["processes"]).len(), 2);
+    }
+}
+
+#[test]
+fn under_nohup_a_hang_up_stops_nothing() {
+    let sandbox = with_fault("kill(getppid(), SIGHUP)");
+    let mut nohup = sandbox.program("nohup", "");
+    nohup
+        .arg(crate::common::BINARY)
+        .args(format!("{QUICK} {BOTH} -o -").split(' '));
+    assert_eq!(finish(&mut nohup).exits(0).json()["partial"], false);
+}
+
+#[test]
+fn what_a_library_forks_ends_with_the_run() {
+    // A child that lived on would hold the pipes that `run` reads to their end.
+    let child = "static int once; if (!once++ && fork() == 0)";
+    for (fault, code) in [
+        (format!("{child} for (;;) pause()"), 0),
+        (
+            format!("{child} {{ setsid(); fork(); for (;;) pause(); }}"),
+            0,
+        ),
+        (format!("{child} for (;;) pause(); abort()"), 1),
+    ] {
+        with_fault(&fault)
+            .run(&format!("{QUICK} {BOTH} -o -"))
+            .exits(code);
+    }
+    let orphaned = with_fault(&format!(
+        "{child} for (;;) pause(); kill(getppid(), SIGKILL); pause()"
+    ));
+    assert_eq!(orphaned.run(&format!("{QUICK} {BOTH} -o -")).code, None);
+}
+
+#[test]
+fn a_name_is_never_a_command_to_a_ci_runner() {
+    let sandbox = with_fault("");
+    let names = "--lib ::error::x=good.so --lib ##[error]y=bad.so --machine ::warning::z";
+    let mut runs = vec![sandbox.run(&format!("{QUICK} {names} -o r.json")).exits(0)];
+    for command in ["report", "compare", "trend"] {
+        let formats = ["text", "markdown", "csv", "json"];
+        runs.extend(formats.map(|it| sandbox.run(&format!("{command} r.json -f {it}")).exits(0)));
+    }
+    for line in runs
+        .iter()
+        .flat_map(|run| run.stdout.lines().chain(run.stderr.lines()))
+    {
+        assert!(
+            !line.trim_start().starts_with("::") && !line.contains("##["),
+            "{line}"
+        );
+    }
+    let rows = &sandbox.run("report r.json -f json").json()["rows"];
+    assert_eq!(
+        [&rows[0]["backend"], &rows[1]["backend"]],
+        ["::error::x", "##[error]y"]
+    );
 }
 
 #[test]

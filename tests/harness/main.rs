@@ -3,12 +3,20 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod built;
 mod check;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod emulation;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod gate;
 mod leak;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod libraries;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod own_costs;
+#[cfg(feature = "peers")]
+mod peers;
 mod run;
 mod usage;
 

@@ -47,7 +47,7 @@ fn a_default_run_prints_the_table_and_saves_a_folder() {
 }
 
 #[test]
-fn every_subject_has_a_batch_in_every_round_of_every_process() {
+fn every_subject_has_a_lap_in_every_round_of_every_process() {
     let record = record("--backend Portable,AUTO --op X25519-base");
     let processes = list(&record["processes"]);
     assert!(processes.len() >= 5);
@@ -60,6 +60,7 @@ fn every_subject_has_a_batch_in_every_round_of_every_process() {
         for samples in &samples {
             assert_eq!(samples[index]["process"], index);
             assert_eq!(list(&samples[index]["ns"]).len(), rounds);
+            assert_eq!(list(&samples[index]["clock_mhz"]).len(), rounds);
         }
     }
 }
@@ -106,9 +107,17 @@ fn capacity_options_add_series_of_their_own() {
 
 #[test]
 fn a_run_stops_once_it_is_precise_enough() {
-    let arguments = "run --backend portable,auto --op x25519-base --precision 100% --time 24h -o -";
+    let arguments = "run --backend portable,auto --op x25519-base --precision 100% --time 60s -o -";
     let record = Sandbox::new().run(arguments).exits(0).json();
-    assert!(list(&record["processes"]).len() >= 12);
+    let processes = list(&record["processes"]);
+    let seconds: f64 = processes
+        .iter()
+        .map(|it| it["wall_ns"].as_f64().unwrap() / 1e9)
+        .sum();
+    // It also waits for quiet, which may take any time. Without that it has to have run to its end.
+    assert!(processes.len() >= 12);
+    assert!(record["contended"] == false || seconds > 20.0, "{seconds}");
+    assert!(!record["warnings"].to_string().contains("ran out"));
 }
 
 #[test]
@@ -175,4 +184,16 @@ fn the_record_survives_a_closed_stdout() {
     ));
     crate::common::finish(command.stdout(std::io::pipe().unwrap().1)).exits(0);
     assert_eq!(of_series(&sandbox.json("r.json"), "op"), ["x25519-base"]);
+}
+
+#[test]
+fn long_messages_cost_a_short_run_only_two_rounds() {
+    let record = record("--backend auto --op ed25519-sign,ed25519-verify --message-bytes 1m");
+    for samples in of_series(&record, "samples") {
+        let laps = list(&samples)
+            .iter()
+            .map(|it| (list(&it["ns"]).len(), it["calls"].clone()));
+        assert_eq!(Vec::from_iter(laps), [(1, json!(1)), (1, json!(1))]);
+    }
+    assert!(record["warnings"].to_string().contains("long messages"));
 }

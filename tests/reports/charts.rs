@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::desk::{Desk, assert_has};
 use crate::explain::explainable;
+use crate::folder::{RecordFolder, assert_has};
 use crate::simulate::{Noise, Simulation};
 
 /// The left edge, width and colour of each rectangle but the background.
-fn bars(desk: &Desk, file: &str) -> Vec<(f64, f64, String)> {
-    let svg = desk.read(file);
+fn bars(folder: &RecordFolder, file: &str) -> Vec<(f64, f64, String)> {
+    let svg = folder.read(file);
     let document = roxmltree::Document::parse(&svg).unwrap();
     let bar = |node: roxmltree::Node| {
         let number = |name| node.attribute(name).unwrap().parse().unwrap();
@@ -32,12 +32,12 @@ fn bars_start_at_zero_and_keep_their_subjects_colour() {
         noise: Noise::QUIET,
         ..Simulation::gain("c6i", 2.0)
     };
-    let desk = Desk::with([
+    let folder = RecordFolder::with([
         measured.record(),
         Simulation::gain("graviton2", 1.25).modelled(),
     ]);
-    desk.text("report . --format svg -o charts");
-    let rates = bars(&desk, "charts/before-after-ed25519-sign.svg");
+    folder.text("report . --format svg -o charts");
+    let rates = bars(&folder, "charts/before-after-ed25519-sign.svg");
     assert!(rates.iter().all(|bar| bar.0 == rates[0].0));
     assert!(
         (rates[1].1 / rates[0].1 - 2.0).abs() < 0.02
@@ -47,9 +47,9 @@ fn bars_start_at_zero_and_keep_their_subjects_colour() {
         |bars: &[(f64, f64, String)]| bars.iter().map(|bar| bar.2.clone()).collect::<Vec<_>>();
     assert_eq!(
         colours(&rates),
-        colours(&bars(&desk, "charts/cycles-ed25519-verify.svg"))
+        colours(&bars(&folder, "charts/cycles-ed25519-verify.svg"))
     );
-    let svg = desk.read("charts/before-after-ed25519-sign.svg");
+    let svg = folder.read("charts/before-after-ed25519-sign.svg");
     for text in [
         "operations per second",
         "graviton2 (modelled)",
@@ -64,9 +64,9 @@ fn bars_start_at_zero_and_keep_their_subjects_colour() {
 #[test]
 fn every_kind_of_chart_is_drawn_when_its_rows_were_measured() {
     let run = Simulation::crowded(0, 4);
-    let desk = Desk::with([run.record(), explainable()]);
-    desk.text("report 0.json --before s0-W --after s1-W --price m0-W=1 --format svg -o charts");
-    let names: Vec<String> = desk
+    let folder = RecordFolder::with([run.record(), explainable()]);
+    folder.text("report 0.json --before s0-W --after s1-W --price m0-W=1 --format svg -o charts");
+    let names: Vec<String> = folder
         .files("charts")
         .into_iter()
         .map(|(name, _)| name.replace("-ed25519-sign", ""))
@@ -81,24 +81,24 @@ fn every_kind_of_chart_is_drawn_when_its_rows_were_measured() {
         "threads",
     ];
     assert_eq!(names, expected.map(|name| format!("{name}.svg")));
-    let colours: BTreeSet<String> = bars(&desk, "charts/cycles-ed25519-sign.svg")
+    let colours: BTreeSet<String> = bars(&folder, "charts/cycles-ed25519-sign.svg")
         .into_iter()
         .map(|bar| bar.2)
         .collect();
     assert_eq!(colours.len(), 12);
-    desk.text("explain 1.json --format svg -o parts");
-    assert_eq!(desk.files("parts")[0].0, "breakdown-x25519-shared.svg");
+    folder.text("explain 1.json --format svg -o parts");
+    assert_eq!(folder.files("parts")[0].0, "breakdown-x25519-shared.svg");
 }
 
 #[test]
 fn a_png_has_its_text_and_is_the_same_every_time() {
     let mut run = Simulation::gain("c6i", 2.0);
     run.cases.truncate(1);
-    let desk = Desk::with([run.record()]);
-    desk.text("report 0.json --format png -o one");
-    desk.text("report 0.json --format png -o two");
-    let files = desk.files("one");
-    assert!(files == desk.files("two"));
+    let folder = RecordFolder::with([run.record()]);
+    folder.text("report 0.json --format png -o one");
+    folder.text("report 0.json --format png -o two");
+    let files = folder.files("one");
+    assert!(files == folder.files("two"));
     let mut reader = png::Decoder::new(std::io::Cursor::new(&files[0].1))
         .read_info()
         .unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, assert_has, assert_near, rows};
+use crate::folder::{RecordFolder, assert_has, assert_near, rows};
 use crate::simulate::{GHZ, Noise, Simulation, with};
 
 fn paired(slowdown: f64) -> Simulation {
@@ -24,7 +24,7 @@ fn gate(records: impl IntoIterator<Item = Value>, options: &str) -> i32 {
     } else {
         "0.json 1.json"
     };
-    Desk::with(records).code(&format!("compare {files} --fail-above {options}"))
+    RecordFolder::with(records).code(&format!("compare {files} --fail-above {options}"))
 }
 
 #[test]
@@ -36,17 +36,18 @@ fn the_gate_passes_fails_or_says_how_to_decide() {
             "at {slowdown}"
         );
     }
-    let desk = Desk::with([paired(1.01).record(), paired(1.02).record()]);
+    let folder = RecordFolder::with([paired(1.01).record(), paired(1.02).record()]);
     assert_has(
-        &desk.run("compare 0.json --fail-above 1% -f json").stderr,
+        &folder.run("compare 0.json --fail-above 1% -f json").stderr,
         "--precision 0.5%",
     );
     insta::assert_snapshot!(
         "compare-markdown",
-        desk.run("compare 1.json --fail-above 1%,ed25519-verify=5% -f markdown")
+        folder
+            .run("compare 1.json --fail-above 1%,ed25519-verify=5% -f markdown")
             .stdout
     );
-    assert_eq!(desk.code("compare 1.json"), 0);
+    assert_eq!(folder.code("compare 1.json"), 0);
 }
 
 #[test]
@@ -58,18 +59,18 @@ fn a_cost_that_only_some_calls_pay_is_not_trimmed_away() {
     }
     .record();
     for samples in record["series"][1]["samples"].as_array_mut().unwrap() {
-        for batch in samples["ns"].as_array_mut().unwrap().iter_mut().step_by(8) {
-            *batch = json!(batch.as_u64().unwrap() * 116 / 100);
+        for lap in samples["ns"].as_array_mut().unwrap().iter_mut().step_by(8) {
+            *lap = json!(lap.as_u64().unwrap() * 116 / 100);
         }
     }
-    let data = Desk::with([record]).data("compare 0.json --fail-above 1%");
+    let data = RecordFolder::with([record]).data("compare 0.json --fail-above 1%");
     assert_near(&rows(&data)[1]["speedup"], 1.0 / 1.02, 1e-6);
     assert_eq!(data["gate"], "fail");
 }
 
 #[test]
 fn rows_follow_the_contract() {
-    let data = Desk::with([paired(1.25).record()]).data("compare 0.json");
+    let data = RecordFolder::with([paired(1.25).record()]).data("compare 0.json");
     let row = &rows(&data)[1];
     let names = ["machine", "op", "before", "after", "unit", "verdict"].map(|field| &row[field]);
     assert_eq!(names, ["c6i", "ed25519-sign", "old", "new", "ns", "slower"]);
@@ -97,7 +98,7 @@ fn missing_rows_fail_and_partial_records_never_pass() {
     assert_eq!(gate([whole.record(), fewer.record()], "20%"), 1);
     assert_eq!(gate([fewer.record(), whole.record()], "20%"), 0);
     assert_eq!(gate([whole.record(), other.record()], "20%"), 2);
-    let data = Desk::with([whole.record(), fewer.record()]).data("compare 0.json 1.json");
+    let data = RecordFolder::with([whole.record(), fewer.record()]).data("compare 0.json 1.json");
     assert!(
         rows(&data)
             .iter()
@@ -143,7 +144,8 @@ fn separate_records_are_normalised_by_the_reference_workload() {
         3
     );
     let other_workload = with(on_a_slow_day(1.0), [("/settings/reference", json!(2))]);
-    let data = Desk::with([alone("a", 1.0).record(), other_workload]).data("compare 0.json 1.json");
+    let data = RecordFolder::with([alone("a", 1.0).record(), other_workload])
+        .data("compare 0.json 1.json");
     assert_eq!(rows(&data)[0]["method"], "unpaired");
 }
 
@@ -159,16 +161,16 @@ fn a_busy_sibling_thread_is_not_taken_for_a_regression() {
     for process in crowded["processes"].as_array_mut().unwrap() {
         process["clock_ghz"] = json!([GHZ]);
     }
-    let desk = Desk::with([alone("a", 1.0).record(), crowded]);
-    assert_eq!(desk.code("compare 0.json 1.json --fail-above 1%"), 3);
-    assert_has(&desk.text("trend ."), "No step changes");
+    let folder = RecordFolder::with([alone("a", 1.0).record(), crowded]);
+    assert_eq!(folder.code("compare 0.json 1.json --fail-above 1%"), 3);
+    assert_has(&folder.text("trend ."), "No step changes");
 }
 
 #[test]
 fn two_records_match_by_subject_unless_one_is_chosen() {
-    let desk = Desk::with([paired(1.0).record(), paired(2.0).record()]);
+    let folder = RecordFolder::with([paired(1.0).record(), paired(2.0).record()]);
     let pairs = |options: &str| {
-        let data = desk.data(&format!("compare 0.json 1.json{options}"));
+        let data = folder.data(&format!("compare 0.json 1.json{options}"));
         let sign = rows(&data).iter().filter(|row| row["op"] == "ed25519-sign");
         sign.map(|row| {
             format!(
@@ -211,13 +213,13 @@ fn a_gate_across_unlike_records_is_refused_unless_forced() {
         (longer.record(), "different message sizes (32 and 64 bytes)"),
     ];
     for (record, reason) in unlike {
-        let desk = Desk::with([alone("a", 1.0).record(), record]);
-        desk.refuses("compare 0.json 1.json --fail-above 50%", reason);
+        let folder = RecordFolder::with([alone("a", 1.0).record(), record]);
+        folder.refuses("compare 0.json 1.json --fail-above 50%", reason);
         assert_has(
-            &desk.text("compare 0.json 1.json --fail-above 50% --force"),
+            &folder.text("compare 0.json 1.json --fail-above 50% --force"),
             reason,
         );
-        assert_has(&desk.text("compare 0.json 1.json"), reason);
+        assert_has(&folder.text("compare 0.json 1.json"), reason);
     }
 }
 
@@ -231,8 +233,8 @@ fn threads_sizes_and_cold_rows_meet_only_their_own_kind() {
     let mut new = old.clone();
     new.cases[5].1 *= 2.0;
     new.cases.remove(2);
-    let data =
-        Desk::with([old.record(), new.record()]).data("compare 0.json 1.json --fail-above 10%");
+    let data = RecordFolder::with([old.record(), new.record()])
+        .data("compare 0.json 1.json --fail-above 10%");
     let verdicts: Vec<_> = rows(&data).iter().map(|row| &row["verdict"]).collect();
     assert_eq!(
         verdicts,
@@ -242,36 +244,37 @@ fn threads_sizes_and_cold_rows_meet_only_their_own_kind() {
 
 #[test]
 fn other_metrics_work_where_the_record_has_them() {
-    let desk = Desk::with([paired(1.25).counted(), paired(1.25).record()]);
+    let folder = RecordFolder::with([paired(1.25).counted(), paired(1.25).record()]);
     for (metric, per_ns) in [("cycles", 3.0), ("instructions", 6.0)] {
-        let data = desk.data(&format!("compare 0.json --metric {metric}"));
+        let data = folder.data(&format!("compare 0.json --metric {metric}"));
         assert_eq!(rows(&data)[0]["unit"], metric);
         assert_near(&rows(&data)[1]["before_value"], 20e3 * per_ns, 300.0);
     }
     assert_has(
-        &desk.text("compare 1.json --metric cycles"),
+        &folder.text("compare 1.json --metric cycles"),
         "cycles (estimated)",
     );
-    desk.refuses("compare 1.json --metric instructions", "no instructions");
+    folder.refuses("compare 1.json --metric instructions", "no instructions");
 }
 
 #[test]
 fn single_imported_samples_gate_on_their_point_values() {
-    let desk = Desk::with([alone("a", 1.0).record()]);
+    let folder = RecordFolder::with([alone("a", 1.0).record()]);
     let output = |us| format!("Did 1000 Ed25519 signing operations in {us}us (1.0 ops/sec)\n");
-    desk.put("old/speed.txt", output(20_000));
-    desk.put("new/speed.txt", output(20_300));
+    folder.put("old/speed.txt", output(20_000));
+    folder.put("new/speed.txt", output(20_300));
     let line = "compare old/speed.txt new/speed.txt --fail-above";
-    let ran = desk.run(&format!("{line} 1%"));
-    assert_eq!((ran.code, desk.code(&format!("{line} 2%"))), (Some(1), 0));
+    let ran = folder.run(&format!("{line} 1%"));
+    assert_eq!((ran.code, folder.code(&format!("{line} 2%"))), (Some(1), 0));
     assert_has(&ran.stdout, "point values");
     assert_has(&ran.stderr, "CPU of an import is unknown");
-    let row = &desk.data(&format!("{line} 1%"))["rows"][0];
+    let row = &folder.data(&format!("{line} 1%"))["rows"][0];
     assert_eq!(
         [&row["before"], &row["low"], &row["high"]],
         [&json!("old/speed"), &Value::Null, &Value::Null]
     );
-    desk.run_with_input("compare - 0.json --fail-above 1%", &output(20_000))
+    folder
+        .run_with_input("compare - 0.json --fail-above 1%", &output(20_000))
         .exits(0);
 }
 
@@ -283,15 +286,16 @@ fn lower_levels_are_missing_only_from_a_backend() {
     let mut record = run.record();
     record["series"].as_array_mut().unwrap().pop();
     for (kind, code) in [("auto", 0), ("peer", 0), ("library", 0), ("backend", 1)] {
-        let desk = Desk::with([with(record.clone(), [("/subjects/1/kind", json!(kind))])]);
-        let ran = desk.run("compare 0.json --fail-above 1%").exits(code);
+        let folder =
+            RecordFolder::with([with(record.clone(), [("/subjects/1/kind", json!(kind))])]);
+        let ran = folder.run("compare 0.json --fail-above 1%").exits(code);
         assert_eq!(ran.stderr.contains("new has only top"), code == 0);
     }
 }
 
 #[test]
 fn a_threshold_that_gates_nothing_is_pointed_out() {
-    let ran = Desk::with([paired(1.0).record()])
+    let ran = RecordFolder::with([paired(1.0).record()])
         .run("compare 0.json --fail-above 1%,x25519-base=2%,ed25519-sign=2%");
     assert_has(&ran.stderr, "threshold for x25519-base gates nothing");
     assert!(!ran.stderr.contains("ed25519-sign"));
@@ -302,8 +306,61 @@ fn a_side_without_samples_says_what_it_lacks() {
     let mut record = alone("old", 1.0).record();
     let lacking = json!({"name": "new", "absent": ["ed25519-sign"]});
     record["subjects"].as_array_mut().unwrap().push(lacking);
-    Desk::with([record]).refuses(
+    RecordFolder::with([record]).refuses(
         "compare 0.json --before old --after new",
         "new lacks ed25519-sign",
+    );
+}
+
+#[test]
+fn the_gate_takes_the_pair_that_was_meant_or_refuses() {
+    let record = |subjects: &[(&str, f64)]| {
+        let mut record = Simulation::of(subjects).record();
+        for subject in record["subjects"].as_array_mut().unwrap() {
+            let is_ours = ["portable", "auto"].contains(&subject["name"].as_str().unwrap());
+            subject["kind"] = json!(if is_ours { "backend" } else { "library" });
+        }
+        record
+    };
+    let [portable, auto] = [("portable", 3.0), ("auto", 1.0)];
+    let folder = RecordFolder::with([
+        record(&[portable, auto, ("old", 1.0), ("new", 1.2)]),
+        record(&[("new", 1.2), ("old", 1.0)]),
+        record(&[portable, auto, ("v1", 1.0), ("v2", 1.2)]),
+        record(&[portable, auto, ("mine", 1.0)]),
+    ]);
+    for index in 0..3 {
+        assert_eq!(
+            folder.code(&format!("compare {index}.json --fail-above 1%")),
+            1
+        );
+    }
+    assert_eq!(folder.data("report 1.json")["headline"]["after"], "new");
+    folder.refuses("compare 3.json --fail-above 1%", "--before and --after");
+    assert_eq!(folder.code("compare 3.json"), 0);
+}
+
+#[test]
+fn an_old_record_never_passes_where_its_report_says_slower() {
+    let mut record = Simulation {
+        processes: 50,
+        ..paired(1.0)
+    }
+    .record();
+    for samples in record["series"][1]["samples"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .step_by(10)
+    {
+        for lap in samples["ns"].as_array_mut().unwrap() {
+            *lap = json!(lap.as_u64().unwrap() * 3 / 2);
+        }
+    }
+    let data = RecordFolder::with([record]).data("compare 0.json --fail-above 1%");
+    assert_near(&rows(&data)[1]["speedup"], 1.0, 0.002);
+    assert_eq!(
+        [&rows(&data)[1]["verdict"], &data["gate"]],
+        ["inconclusive", "undecided"]
     );
 }

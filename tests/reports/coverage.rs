@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::desk::{Desk, rows};
+use crate::folder::{RecordFolder, rows};
 use crate::simulate::{Noise, Simulation};
 
 const SLOWDOWN: f64 = 1.02;
@@ -44,7 +44,7 @@ fn assert_about_95_percent(what: &str, trials: impl Iterator<Item = bool>) {
 #[test]
 fn gains_are_covered_under_each_kind_of_noise() {
     let steady = Noise {
-        batch: 0.01,
+        lap: 0.01,
         ..Noise::default()
     };
     let kinds = [
@@ -73,7 +73,7 @@ fn gains_are_covered_under_each_kind_of_noise() {
         ("all at once", Noise::BUSY),
     ];
     for (kind, noise) in kinds {
-        let data = Desk::with(runs(noise, 200)).data("report .");
+        let data = RecordFolder::with(runs(noise, 200)).data("report .");
         let gains = rows(&data).iter().filter(|row| row["backend"] == "new");
         let truth = 100.0 * (1.0 / SLOWDOWN - 1.0);
         assert_about_95_percent(
@@ -85,7 +85,7 @@ fn gains_are_covered_under_each_kind_of_noise() {
 
 #[test]
 fn times_are_covered() {
-    let data = Desk::with(runs(Noise::BUSY, 300)).data("report .");
+    let data = RecordFolder::with(runs(Noise::BUSY, 300)).data("report .");
     let times = rows(&data)
         .iter()
         .filter(|row| row["backend"] == "old" && row["op"] == "ed25519-sign");
@@ -99,9 +99,9 @@ fn times_are_covered() {
 #[test]
 fn a_comparisons_rows_are_covered_all_at_once() {
     const TABLES: u64 = 200;
-    let desk = Desk::with(runs(Noise::BUSY, TABLES));
+    let folder = RecordFolder::with(runs(Noise::BUSY, TABLES));
     let table = |index| {
-        let data = desk.data(&format!("compare {index}.json"));
+        let data = folder.data(&format!("compare {index}.json"));
         rows(&data)
             .iter()
             .all(|row| covers(row, ["low", "high"], 1.0 / SLOWDOWN))
@@ -112,19 +112,19 @@ fn a_comparisons_rows_are_covered_all_at_once() {
 #[test]
 fn pairing_cancels_drift() {
     let noise = Noise {
-        batch: 0.002,
+        lap: 0.002,
         drift: 0.05,
         preemptions: 0.3,
         ..Noise::default()
     };
-    let desk = Desk::with(runs(noise, 10));
+    let folder = RecordFolder::with(runs(noise, 10));
     for index in 0..10 {
         assert_eq!(
-            desk.code(&format!("compare {index}.json --fail-above 1.7%")),
+            folder.code(&format!("compare {index}.json --fail-above 1.7%")),
             1
         );
         assert_eq!(
-            desk.code(&format!("compare {index}.json --fail-above 2.3%")),
+            folder.code(&format!("compare {index}.json --fail-above 2.3%")),
             0
         );
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, assert_has, assert_near, row};
+use crate::folder::{RecordFolder, assert_has, assert_near, row};
 use crate::simulate::{GHZ, Simulation, with};
 
 /// In cycles: the whole call, a multiplication, an inversion, and Fermat's inversion.
@@ -67,8 +67,8 @@ pub fn explainable() -> Value {
 
 #[test]
 fn parts_remainder_and_causes_add_up() {
-    let desk = Desk::with([explainable()]);
-    let data = desk.data("explain 0.json");
+    let folder = RecordFolder::with([explainable()]);
+    let data = folder.data("explain 0.json");
     let auto = row(&data, "x25519-shared", "auto");
     assert_near(&auto["parts"][0]["cycles"], 1800.0 * 30.0, 1e-6);
     assert_near(&auto["remainder_percent"], 5.0, 1e-6);
@@ -84,10 +84,10 @@ fn parts_remainder_and_causes_add_up() {
     }
     assert_near(&data["choices"][0]["gain_percent"], 20.0, 1e-6);
     assert_near(&data["choices"][5]["gain_percent"], 10.0, 1e-6);
-    insta::assert_snapshot!("explain-text", desk.text("explain 0.json"));
+    insta::assert_snapshot!("explain-text", folder.text("explain 0.json"));
     for format in ["markdown", "html"] {
         assert_has(
-            &desk.text(&format!("report 0.json -f {format}")),
+            &folder.text(&format!("report 0.json -f {format}")),
             "Two carry chains over one",
         );
     }
@@ -96,9 +96,9 @@ fn parts_remainder_and_causes_add_up() {
 #[test]
 fn vector_code_is_given_no_floor() {
     let vectors = ("/subjects/3/vector_products", json!({"x25519-shared": 100}));
-    let desk = Desk::with([with(explainable(), [vectors])]);
-    assert!(row(&desk.data("explain 0.json"), "x25519-shared", "auto")["floor"].is_null());
-    assert_has(&desk.text("explain 0.json"), "none: vector code");
+    let folder = RecordFolder::with([with(explainable(), [vectors])]);
+    assert!(row(&folder.data("explain 0.json"), "x25519-shared", "auto")["floor"].is_null());
+    assert_has(&folder.text("explain 0.json"), "none: vector code");
 }
 
 #[test]
@@ -108,13 +108,13 @@ fn a_record_without_the_lower_levels_gets_the_command_that_supplies_them() {
         .as_array_mut()
         .unwrap()
         .retain(|series| series["mode"].is_null());
-    let desk = Desk::with([record, Simulation::of(&[("libcrypto", 1.0)]).record()]);
-    desk.refuses(
+    let folder = RecordFolder::with([record, Simulation::of(&[("libcrypto", 1.0)]).record()]);
+    folder.refuses(
         "explain 0.json",
         "`speed25519 run --level all --backend portable,x64-mul,x64-adx,auto`",
     );
-    desk.refuses("explain 1.json", "`speed25519 run --level all`");
-    assert_has(&desk.text("report 0.json -f html"), "run --level all");
+    folder.refuses("explain 1.json", "`speed25519 run --level all`");
+    assert_has(&folder.text("report 0.json -f html"), "run --level all");
 }
 
 #[test]
@@ -122,5 +122,5 @@ fn a_record_of_parts_alone_is_told_what_it_lacks() {
     let mut record = explainable();
     let series = record["series"].as_array_mut().unwrap();
     series.retain(|series| series["op"] != "x25519-shared");
-    Desk::with([record]).refuses("explain 0.json", "no ordinary top operation");
+    RecordFolder::with([record]).refuses("explain 0.json", "no ordinary top operation");
 }

@@ -4,25 +4,25 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::desk::{Desk, assert_has, assert_near};
+use crate::folder::{RecordFolder, assert_has, assert_near};
 use crate::simulate::{Noise, Simulation};
 
-fn desk() -> Desk {
+fn folder() -> RecordFolder {
     let run = |time| Simulation {
         noise: Noise::QUIET,
         processes: 8,
         ..Simulation::of(&[("my lib/v-2", time)])
     };
-    Desk::with([run(1.0).record(), run(1.5).record(), run(1.0).modelled()])
+    RecordFolder::with([run(1.0).record(), run(1.5).record(), run(1.0).modelled()])
 }
 
-fn exported(desk: &Desk, line: &str) -> Value {
-    serde_json::from_str(&desk.text(line)).unwrap()
+fn exported(folder: &RecordFolder, line: &str) -> Value {
+    serde_json::from_str(&folder.text(line)).unwrap()
 }
 
 #[test]
 fn bencher_gets_latency_with_bounds_only_where_there_are_some() {
-    let data = exported(&desk(), "report 0.json 2.json --format bencher");
+    let data = exported(&folder(), "report 0.json 2.json --format bencher");
     let latency = &data["c6i/ed25519-sign/my lib/v-2"]["latency"];
     assert_near(&latency["value"], 20e3, 50.0);
     assert!(latency["lower_value"].as_f64() < latency["value"].as_f64());
@@ -35,7 +35,7 @@ fn bencher_gets_latency_with_bounds_only_where_there_are_some() {
 
 #[test]
 fn github_benchmark_gets_times_so_that_smaller_is_better() {
-    let data = exported(&desk(), "report 1.json --format github-benchmark");
+    let data = exported(&folder(), "report 1.json --format github-benchmark");
     assert_eq!(
         [&data[1]["name"], &data[1]["unit"]],
         ["c6i/ed25519-sign/my lib/v-2", "ns/op"]
@@ -46,7 +46,7 @@ fn github_benchmark_gets_times_so_that_smaller_is_better() {
 
 #[test]
 fn go_gets_a_line_for_each_process() {
-    let text = desk().text("report 0.json --format go");
+    let text = folder().text("report 0.json --format go");
     let name = "BenchmarkEd25519Sign/bytes=32/subject=my_lib_v_2\t4000\t";
     assert_eq!(
         text.lines()
@@ -59,13 +59,13 @@ fn go_gets_a_line_for_each_process() {
 #[test]
 #[ignore = "needs benchstat; .ci/run runs it"]
 fn benchstat_reads_the_go_format() {
-    let desk = desk();
-    desk.text("report 0.json --format go -o old.txt");
-    desk.text("report 1.json --format go -o new.txt");
+    let folder = folder();
+    folder.text("report 0.json --format go -o old.txt");
+    folder.text("report 1.json --format go -o new.txt");
     let mut benchstat = Command::new("benchstat");
     let output = benchstat
         .args(["-format", "csv", "old.txt", "new.txt"])
-        .current_dir(desk.path(""))
+        .current_dir(folder.path(""))
         .output()
         .unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, assert_has};
+use crate::folder::{RecordFolder, assert_has};
 use crate::simulate::{Noise, Simulation, with};
 
 pub const NAME: &str =
@@ -27,21 +27,21 @@ pub fn record() -> Value {
     with(run.record(), fields)
 }
 
-fn outputs(desk: &Desk, format: &str) -> [String; 3] {
+fn outputs(folder: &RecordFolder, format: &str) -> [String; 3] {
     ["report", "compare", "trend"]
-        .map(|command| desk.text(&format!("{command} 0.json --format {format}")))
+        .map(|command| folder.text(&format!("{command} 0.json --format {format}")))
 }
 
 #[test]
 fn no_output_or_message_can_steer_a_terminal() {
-    let desk = Desk::with([record()]);
+    let folder = RecordFolder::with([record()]);
     let mut texts: Vec<String> = ["text", "markdown", "json", "csv", "html"]
         .iter()
-        .flat_map(|format| outputs(&desk, format))
+        .flat_map(|format| outputs(&folder, format))
         .collect();
     texts.extend(
         ["go", "bencher", "github-benchmark"]
-            .map(|format| desk.text(&format!("report 0.json -f {format}"))),
+            .map(|format| folder.text(&format!("report 0.json -f {format}"))),
     );
     texts.extend(
         [
@@ -49,7 +49,7 @@ fn no_output_or_message_can_steer_a_terminal() {
             "report 0.json -f json",
             "report \x1b[2J",
         ]
-        .map(|line| desk.run(line).stderr),
+        .map(|line| folder.run(line).stderr),
     );
     for text in texts {
         assert!(
@@ -57,16 +57,16 @@ fn no_output_or_message_can_steer_a_terminal() {
             "{text}"
         );
     }
-    assert_eq!(desk.data("report 0.json")["rows"][0]["machine"], NAME);
+    assert_eq!(folder.data("report 0.json")["rows"][0]["machine"], NAME);
 }
 
 #[test]
 fn names_become_no_markup_formula_or_command() {
-    let desk = Desk::with([record()]);
-    for page in outputs(&desk, "html") {
+    let folder = RecordFolder::with([record()]);
+    for page in outputs(&folder, "html") {
         assert_eq!(page.matches("<script").count(), 1);
     }
-    for markdown in outputs(&desk, "markdown") {
+    for markdown in outputs(&folder, "markdown") {
         let prose = markdown
             .lines()
             .filter(|line| !line.starts_with("<details>"));
@@ -81,7 +81,7 @@ fn names_become_no_markup_formula_or_command() {
             "{markdown}"
         );
     }
-    for sheet in outputs(&desk, "csv") {
+    for sheet in outputs(&folder, "csv") {
         for row in csv::Reader::from_reader(sheet.as_bytes()).records() {
             let row = row.unwrap();
             assert!(
@@ -90,18 +90,18 @@ fn names_become_no_markup_formula_or_command() {
         }
     }
     assert_has(
-        &desk.text("report 0.json -f markdown"),
+        &folder.text("report 0.json -f markdown"),
         r"speed25519 run --machine 'a b'\''; $(c)\n```'",
     );
 }
 
 #[test]
 fn charts_stay_well_formed_and_in_their_folder() {
-    let desk = Desk::with([record()]);
-    desk.text("report 0.json --format svg -o out/charts");
-    desk.text("trend 0.json --format svg -o out/charts");
-    assert_eq!(std::fs::read_dir(desk.path("out")).unwrap().count(), 1);
-    for (name, svg) in desk.files("out/charts") {
+    let folder = RecordFolder::with([record()]);
+    folder.text("report 0.json --format svg -o out/charts");
+    folder.text("trend 0.json --format svg -o out/charts");
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 1);
+    for (name, svg) in folder.files("out/charts") {
         assert!(
             name.chars()
                 .all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::common::{finish, fixture};
-use crate::desk::{Desk, assert_has, assert_near, row, rows};
 use crate::explain::explainable;
+use crate::folder::{RecordFolder, assert_has, assert_near, row, rows};
 use crate::simulate::{Simulation, with};
 
 fn record() -> Value {
@@ -14,12 +14,12 @@ fn record() -> Value {
 /// A real record from the first release. It must never be edited or made again.
 #[test]
 fn a_version_1_record_still_gives_its_figures() {
-    let desk = Desk::with([]);
-    desk.put(
+    let folder = RecordFolder::with([]);
+    folder.put(
         "old.json",
         std::fs::read(fixture("records/version-1.json")).unwrap(),
     );
-    let data = desk.data("report old.json");
+    let data = folder.data("report old.json");
     let verify = row(&data, "ed25519-verify", "auto");
     assert_eq!(
         (rows(&data).len(), &verify["marks"]),
@@ -28,13 +28,13 @@ fn a_version_1_record_still_gives_its_figures() {
     assert_near(&verify["ops_per_sec"], 32_012.0, 1.0);
     assert_near(&verify["cycles"], 96_195.0, 1.0);
     assert_near(&data["headline"]["mean_gain_percent"], 144.0, 0.05);
-    assert_eq!(desk.code("compare old.json --fail-above 1%"), 0);
-    assert_has(&desk.text("trend old.json"), "v0.1.0");
+    assert_eq!(folder.code("compare old.json --fail-above 1%"), 0);
+    assert_has(&folder.text("trend old.json"), "v0.1.0");
 }
 
 #[test]
 fn unusable_files_get_one_line_with_the_cause() {
-    let desk = Desk::with([
+    let folder = RecordFolder::with([
         with(
             record(),
             [
@@ -48,10 +48,10 @@ fn unusable_files_get_one_line_with_the_cause() {
         with(record(), [("/created", json!("yesterday"))]),
         json!({"format": "other", "version": 1}),
     ]);
-    desk.put("empty", " \n");
-    desk.put("cut", &record().to_string()[..300]);
-    desk.put("binary", b"\x7fELF\x02\x01\x00\xff");
-    std::fs::File::create(desk.path("huge"))
+    folder.put("empty", " \n");
+    folder.put("cut", &record().to_string()[..300]);
+    folder.put("binary", b"\x7fELF\x02\x01\x00\xff");
+    std::fs::File::create(folder.path("huge"))
         .unwrap()
         .set_len((256 << 20) + 1)
         .unwrap();
@@ -70,38 +70,40 @@ fn unusable_files_get_one_line_with_the_cause() {
     ];
     for (file, cause) in causes {
         for command in ["report", "compare", "trend", "explain"] {
-            desk.refuses(&format!("{command} {file}"), cause);
+            folder.refuses(&format!("{command} {file}"), cause);
         }
     }
-    desk.refuses("compare - -", "only once");
+    folder.refuses("compare - -", "only once");
 }
 
 #[test]
 fn a_record_reads_the_same_however_it_was_saved() {
-    let desk = Desk::with([with(record(), [("/added_later", json!([1]))])]);
+    let folder = RecordFolder::with([with(record(), [("/added_later", json!([1]))])]);
     let windows = format!("\u{feff}{:#}", record()).replace('\n', "\r\n");
-    desk.put("utf8", &windows);
-    desk.put(
+    folder.put("utf8", &windows);
+    folder.put(
         "utf16",
         windows
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
             .collect::<Vec<_>>(),
     );
-    let expected = desk.text("report 0.json");
-    assert_eq!(desk.text("report utf8"), expected);
-    assert_eq!(desk.text("report utf16"), expected);
-    assert_eq!(desk.run_with_input("report -", &windows).stdout, expected);
+    let expected = folder.text("report 0.json");
+    assert_eq!(folder.text("report utf8"), expected);
+    assert_eq!(folder.text("report utf16"), expected);
+    assert_eq!(folder.run_with_input("report -", &windows).stdout, expected);
 }
 
 #[test]
 fn a_closed_pipe_is_silent_and_keeps_the_gates_answer() {
-    let desk = Desk::with([Simulation::gain("c6i", 0.5).record()]);
+    let folder = RecordFolder::with([Simulation::gain("c6i", 0.5).record()]);
     for (line, code) in [("report 0.json", 0), ("compare 0.json --fail-above 1%", 1)] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         assert_eq!(
-            finish(desk.command(line).stdout(writer)).exits(code).stderr,
+            finish(folder.command(line).stdout(writer))
+                .exits(code)
+                .stderr,
             ""
         );
     }
@@ -161,9 +163,9 @@ fn no_damage_to_a_record_causes_a_panic() {
                 damage(value, &mut rng);
             }
         }
-        let desk = Desk::with([damaged, original.clone()]);
+        let folder = RecordFolder::with([damaged, original.clone()]);
         for line in lines {
-            let ran = desk.run(line);
+            let ran = folder.run(line);
             assert!(
                 matches!(ran.code, Some(0..=3)) && !ran.stdout.contains("NaN%"),
                 "seed {seed}, {line}: {}",
@@ -176,4 +178,92 @@ fn no_damage_to_a_record_causes_a_panic() {
         accepted > trials,
         "too few damaged records got past the parser to test the rest"
     );
+}
+
+#[test]
+fn operations_and_cases_of_a_later_release_are_skipped_with_a_warning() {
+    let plain = Simulation::gain("m", 2.0).record();
+    let mut later = plain.clone();
+    let series = later["series"].as_array_mut().unwrap();
+    for (field, value) in [
+        ("op", json!("ed448-sign")),
+        ("mode", json!("warp")),
+        ("items", json!(64)),
+        ("variant", json!("ph")),
+    ] {
+        let mut unknown = series[0].clone();
+        unknown[field] = value;
+        series.push(unknown);
+    }
+    series[1]["remark"] = json!("only a remark");
+    later["subjects"][0]["counts"] = json!({"ed448-sign": {}, "ed25519-sign": {"shake": 1.0}});
+    later["subjects"][0]["absent"] = json!(["ed448-verify"]);
+    later["subjects"][0]["kind"] = json!("process");
+    let folder = RecordFolder::with([plain, later]);
+    assert_eq!(
+        folder.data("report 0.json")["rows"],
+        folder.data("report 1.json")["rows"]
+    );
+    let ran = folder
+        .run("report 1.json")
+        .exits(0)
+        .says("Skipped ed448-sign,");
+    ran.says("in mode warp")
+        .says("with items 64")
+        .says("with variant");
+}
+
+#[test]
+fn no_command_needs_a_second_thread() {
+    let folder = RecordFolder::with([Simulation::gain("m", 2.0).record()]);
+    // No thread can have a stack this large.
+    let run = |line| {
+        finish(
+            folder
+                .command(line)
+                .env("RUST_MIN_STACK", (1u64 << 60).to_string()),
+        )
+    };
+    for line in [
+        "compare 0.json",
+        "report . -f html",
+        "report 0.json -f svg -o charts",
+        "trend .",
+    ] {
+        run(line).exits(0);
+    }
+    run("prove").is_refused("needs threads");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_unreadable_subfolder_costs_only_itself() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+
+    let folder = RecordFolder::with([Simulation::gain("m", 2.0).record()]);
+    folder.put("locked/1.json", "{}");
+    let set_mode =
+        |name, mode| fs::set_permissions(folder.path(name), Permissions::from_mode(mode)).unwrap();
+    set_mode("", 0o755);
+    set_mode("0.json", 0o644);
+    set_mode("locked", 0);
+    let mut command = folder.command("report .");
+    // Root can read anything, so another user runs a copy that it can reach.
+    if folder.path("").metadata().unwrap().uid() == 0 {
+        finish(
+            folder
+                .program("install", "")
+                .args([crate::common::BINARY, "tool"]),
+        )
+        .exits(0);
+        command = folder.program("./tool", "report .");
+        command.uid(65534);
+    }
+    let ran = finish(&mut command);
+    set_mode("locked", 0o755);
+    ran.exits(0)
+        .prints("auto is")
+        .says("skipped ./locked, which cannot be read");
 }

@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, assert_has, assert_near, row, rows};
+use crate::folder::{RecordFolder, assert_has, assert_near, row, rows};
 use crate::simulate::{Noise, Simulation, with};
 
 #[test]
 fn the_headline_is_the_mean_of_each_operations_mean_over_machines() {
     let mut only_sign = Simulation::gain("c7g", 4.0);
     only_sign.cases.truncate(1);
-    let desk = Desk::with([Simulation::gain("c6i", 2.0).record(), only_sign.record()]);
-    let headline = &desk.data("report .")["headline"];
+    let folder = RecordFolder::with([Simulation::gain("c6i", 2.0).record(), only_sign.record()]);
+    let headline = &folder.data("report .")["headline"];
     assert_near(
         &headline["machines"]["c7g"]["mean_gain_percent"],
         300.0,
@@ -33,12 +33,12 @@ fn models_and_emulators_never_join_a_measured_mean() {
         Simulation::gain("vm", 10.0).record(),
         [("/machine/emulator", json!("QEMU"))],
     );
-    let desk = Desk::with([
+    let folder = RecordFolder::with([
         Simulation::gain("c6g", 2.0).record(),
         Simulation::gain("c6g", 4.0).modelled(),
         emulated,
     ]);
-    let data = desk.data("report .");
+    let data = folder.data("report .");
     assert_near(&data["headline"]["mean_gain_percent"], 100.0, 1e-6);
     assert_near(
         &data["headline"]["modelled"]["mean_gain_percent"],
@@ -61,10 +61,10 @@ fn models_and_emulators_never_join_a_measured_mean() {
             .all(|row| row["marks"] == json!(["modelled"]) && row["ns_low"].is_null())
     );
     assert_has(
-        &desk.text("report 1.json"),
+        &folder.text("report 1.json"),
         "Modelled, not measured: auto is 300.0% faster",
     );
-    desk.refuses("compare 0.json 1.json --force", "modelled");
+    folder.refuses("compare 0.json 1.json --force", "modelled");
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn repeats_pool_if_alike_and_otherwise_the_newest_counts() {
         }
         .record()
     };
-    let desk = Desk::with([
+    let folder = RecordFolder::with([
         run(0, 2.0),
         with(run(1, 8.0), [("/settings/arguments", json!(["run"]))]),
         with(run(2, 5.0), [("/build/sha256", json!("01"))]),
@@ -91,10 +91,10 @@ fn repeats_pool_if_alike_and_otherwise_the_newest_counts() {
     ]);
     let check = |files: &str, gain: f64, samples: u32, warning: &str| {
         let line = format!("report {files}");
-        let data = desk.data(&line);
+        let data = folder.data(&line);
         assert_near(&data["headline"]["mean_gain_percent"], gain, 1e-6);
         assert_eq!(row(&data, "ed25519-sign", "auto")["samples"], samples);
-        let stderr = desk.run(&line).stderr;
+        let stderr = folder.run(&line).stderr;
         assert!(
             stderr.contains(warning) && stderr.is_empty() == warning.is_empty(),
             "{stderr}"
@@ -116,8 +116,9 @@ fn a_gain_between_separate_runs_comes_with_a_warning() {
         }
         .record()
     };
-    let desk = Desk::with([run(0, ("old", 1.0)), run(1, ("new", 0.5))]);
-    desk.run("report 0.json 1.json")
+    let folder = RecordFolder::with([run(0, ("old", 1.0)), run(1, ("new", 0.5))]);
+    folder
+        .run("report 0.json 1.json")
         .prints("new is 100.0% ±0.0 faster than old")
         .says("separate runs");
 }
@@ -132,10 +133,10 @@ fn the_same_records_give_the_same_bytes_in_any_order() {
         }
         .record()
     };
-    let desk = Desk::with([run("b", 0), run("a", 1), run("b", 2)]);
+    let folder = RecordFolder::with([run("b", 0), run("a", 1), run("b", 2)]);
     for format in ["text", "markdown", "json", "csv", "html", "go"] {
         let [one, other] = ["0.json 1.json 2.json", "2.json 0.json 1.json"]
-            .map(|files| desk.text(&format!("report {files} -f {format}")));
+            .map(|files| folder.text(&format!("report {files} -f {format}")));
         assert!(one == other, "{format}");
     }
 }
@@ -151,8 +152,9 @@ fn without_a_pair_the_finding_is_the_best_value() {
         }
         .record()
     };
-    let desk = Desk::with([run("c6i", 10e3), run("c7g", 12e3)]);
-    desk.run("report . --price c6i=0.2 --price c7g=0.1")
+    let folder = RecordFolder::with([run("c6i", 10e3), run("c7g", 12e3)]);
+    folder
+        .run("report . --price c6i=0.2 --price c7g=0.1")
         .prints("per dollar: c7g for x25519-shared.");
 }
 
@@ -172,12 +174,12 @@ fn prices_rank_machines_by_their_rows_at_full_load() {
         run("c7g", 80e3, 20e3),
         [("/machine/instance_type", json!("c7g.xlarge"))],
     );
-    let desk = Desk::with([
+    let folder = RecordFolder::with([
         run("c6i", 40e3, 20e3),
         typed,
         Simulation::gain("t3", 2.0).record(),
     ]);
-    let prices = &desk.data("report . --price C6I=0.2 --price c7g.xlarge=$0.1")["prices"];
+    let prices = &folder.data("report . --price C6I=0.2 --price c7g.xlarge=$0.1")["prices"];
     assert_eq!(
         [
             &prices[0]["machine"],
@@ -187,11 +189,11 @@ fn prices_rank_machines_by_their_rows_at_full_load() {
         ["c7g", "auto", "c6i"]
     );
     assert_near(&prices[0]["ops_per_usd"], 100e3 * 3600.0 / 0.1, 1.0);
-    assert_has(&desk.text("report . --price c7g=0.1"), "3,600 ±");
-    desk.refuses("report . --price t3=0.1", "run --threads max");
-    desk.refuses("report . --price c7=0.1", "did you mean `c7g`");
+    assert_has(&folder.text("report . --price c7g=0.1"), "3,600 ±");
+    folder.refuses("report . --price t3=0.1", "run --threads max");
+    folder.refuses("report . --price c7=0.1", "did you mean `c7g`");
     for price in ["c7g=0", "c7g=-1", "c7g=nan", "c7g=inf", "c7g"] {
-        assert_eq!(desk.code(&format!("report . --price {price}")), 2);
+        assert_eq!(folder.code(&format!("report . --price {price}")), 2);
     }
 }
 
@@ -204,7 +206,7 @@ fn no_machine_wins_on_price_by_less_than_the_noise() {
         seed,
         ..Simulation::of(&[("host", 1.0)])
     };
-    Desk::with([run("c6i", 1).record(), run("c7g", 1).record()])
+    RecordFolder::with([run("c6i", 1).record(), run("c7g", 1).record()])
         .run("report . --price c6i=0.101 --price c7g=0.1")
         .prints("too close to tell apart");
 }
@@ -215,8 +217,8 @@ fn the_headline_names_unusual_message_sizes() {
         cases: vec![(json!({"op": "ed25519-sign", "message_bytes": 1024}), 3e4)],
         ..Simulation::gain("c7g", 2.0)
     };
-    let desk = Desk::with([long.record(), Simulation::gain("c6i", 2.0).record()]);
-    let (alone, both) = (desk.text("report 0.json"), desk.text("report ."));
+    let folder = RecordFolder::with([long.record(), Simulation::gain("c6i", 2.0).record()]);
+    let (alone, both) = (folder.text("report 0.json"), folder.text("report ."));
     assert_has(&alone, "on c7g with messages of 1 KiB");
     assert_has(&both, "with messages of different sizes");
     assert_has(&both, "c7g, 1 KiB messages");
@@ -227,7 +229,7 @@ fn the_finding_names_a_subject_that_failed() {
     let mut record = Simulation::of(&[("old", 1.0)]).record();
     let failed = json!({"name": "new", "failure": "it crashed"});
     record["subjects"].as_array_mut().unwrap().push(failed);
-    Desk::with([record])
+    RecordFolder::with([record])
         .run("report 0.json")
         .prints("new failed; these are the results of old");
 }

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
 use crate::explain::explainable;
+use crate::folder::RecordFolder;
 use crate::hostile;
 use crate::simulate::{Simulation, with};
 
@@ -13,9 +13,9 @@ const DESKTOP: u32 = 1100;
 const PHONE: u32 = 360;
 
 /// What probe.html finds in the page that `line` writes, in a frame `width` pixels wide.
-fn probe(desk: &Desk, line: &str, width: u32, flags: &[&str]) -> Value {
-    desk.text(&format!("{line} -o page.html"));
-    desk.put(
+fn probe(folder: &RecordFolder, line: &str, width: u32, flags: &[&str]) -> Value {
+    folder.text(&format!("{line} -o page.html"));
+    folder.put(
         "probe.html",
         include_str!("probe.html").replace("WIDTH", &width.to_string()),
     );
@@ -34,10 +34,10 @@ fn probe(desk: &Desk, line: &str, width: u32, flags: &[&str]) -> Value {
         ])
         .arg(format!(
             "--user-data-dir={}",
-            desk.path(".profile").display()
+            folder.path(".profile").display()
         ))
         .args(flags)
-        .arg(desk.path("probe.html"))
+        .arg(folder.path("probe.html"))
         .output()
         .expect("Chromium is installed");
     let dom = String::from_utf8_lossy(&output.stdout);
@@ -54,15 +54,16 @@ fn probe(desk: &Desk, line: &str, width: u32, flags: &[&str]) -> Value {
 #[ignore = "needs Chromium; .ci/run runs it"]
 fn nothing_overlaps_or_is_clipped_with_many_long_names() {
     for (machines, length) in [(1, 6), (12, 40)] {
-        let desk =
-            Desk::with((0..machines).map(|machine| Simulation::crowded(machine, length).record()));
+        let folder = RecordFolder::with(
+            (0..machines).map(|machine| Simulation::crowded(machine, length).record()),
+        );
         let run = Simulation::crowded(0, length);
         let report = format!(
             "report . --before {} --after {} --price {}=0.1",
             run.subjects[0].0, run.subjects[11].0, run.machine
         );
         for width in [DESKTOP, PHONE] {
-            probe(&desk, &report, width, &[]);
+            probe(&folder, &report, width, &[]);
         }
     }
 }
@@ -83,7 +84,10 @@ fn explanations_and_histories_fit_too() {
             )],
         )
     };
-    let (history, parts) = (Desk::with((0..30).map(day)), Desk::with([explainable()]));
+    let (history, parts) = (
+        RecordFolder::with((0..30).map(day)),
+        RecordFolder::with([explainable()]),
+    );
     for width in [DESKTOP, PHONE] {
         probe(&history, "trend .", width, &[]);
         probe(&parts, "report .", width, &[]);
@@ -93,15 +97,15 @@ fn explanations_and_histories_fit_too() {
 #[test]
 #[ignore = "needs Chromium; .ci/run runs it"]
 fn the_page_sorts_follows_the_colour_scheme_and_runs_no_name() {
-    let desk = Desk::with([hostile::record()]);
+    let folder = RecordFolder::with([hostile::record()]);
     let light = probe(
-        &desk,
+        &folder,
         "report .",
         DESKTOP,
         &["--blink-settings=preferredColorScheme=1"],
     );
     let dark = probe(
-        &desk,
+        &folder,
         "report .",
         DESKTOP,
         &["--blink-settings=preferredColorScheme=0"],

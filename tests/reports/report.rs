@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::desk::{Desk, assert_has, assert_near, row, rows};
+use crate::folder::{RecordFolder, assert_has, assert_near, row, rows};
 use crate::simulate::{GHZ, Noise, Simulation, samples, with};
 
 fn doubled() -> Simulation {
@@ -11,7 +11,7 @@ fn doubled() -> Simulation {
 
 #[test]
 fn json_has_the_true_figures_and_nulls_for_the_rest() {
-    let data = Desk::with([doubled().record()]).data("report 0.json");
+    let data = RecordFolder::with([doubled().record()]).data("report 0.json");
     let sign = row(&data, "ed25519-sign", "auto");
     assert_eq!((rows(&data).len(), &sign["machine"]), (6, &json!("c6i")));
     assert_near(&sign["ns"], 10e3, 1e-6);
@@ -31,7 +31,7 @@ fn a_gain_is_the_ratio_of_its_rows_even_on_a_busy_machine() {
         rounds: 60,
         ..doubled()
     };
-    let data = Desk::with([run.record()]).data("report 0.json");
+    let data = RecordFolder::with([run.record()]).data("report 0.json");
     let rate = |subject| {
         row(&data, "ed25519-verify", subject)["ops_per_sec"]
             .as_f64()
@@ -48,7 +48,7 @@ fn a_wholly_preempted_process_is_left_out() {
         json!({"process": 0, "calls": 1, "ns": [5e6 as u64, 3e6 as u64], "preempted": [0, 1]});
     let mut record = with(doubled().record(), [("/contended", json!(true))]);
     record["series"][0]["samples"][0] = preempted;
-    let text = Desk::with([record]).text("report 0.json");
+    let text = RecordFolder::with([record]).text("report 0.json");
     assert_has(
         &text,
         "auto is 100.0% ±0.0 faster than portable on c6i (contended)",
@@ -57,21 +57,21 @@ fn a_wholly_preempted_process_is_left_out() {
 
 #[test]
 fn the_documents_read_as_pinned() {
-    let desk = Desk::with([Simulation {
+    let folder = RecordFolder::with([Simulation {
         noise: Noise::QUIET,
         ..doubled()
     }
     .counted()]);
-    insta::assert_snapshot!("report-text", desk.text("report 0.json"));
+    insta::assert_snapshot!("report-text", folder.text("report 0.json"));
     insta::assert_snapshot!(
         "report-markdown",
-        desk.text("report 0.json --format markdown")
+        folder.text("report 0.json --format markdown")
     );
 }
 
 #[test]
 fn counted_events_give_ipc_and_uncounted_ones_stay_null() {
-    let data = Desk::with([doubled().counted()]).data("report 0.json");
+    let data = RecordFolder::with([doubled().counted()]).data("report 0.json");
     let sign = row(&data, "ed25519-sign", "portable");
     assert_eq!(
         (&sign["cycle_source"], &sign["cache_misses"]),
@@ -88,11 +88,11 @@ fn every_format_labels_estimated_cycles_and_carries_the_marks() {
         ("/partial", json!(true)),
         ("/machine/emulator", json!("QEMU")),
     ];
-    let desk = Desk::with([with(doubled().record(), marks)]);
-    desk.text("report 0.json --format svg -o charts");
-    let chart = desk.read("charts/cycles-ed25519-sign.svg");
+    let folder = RecordFolder::with([with(doubled().record(), marks)]);
+    folder.text("report 0.json --format svg -o charts");
+    let chart = folder.read("charts/cycles-ed25519-sign.svg");
     let documents = ["text", "markdown", "json", "csv", "html"]
-        .map(|format| desk.text(&format!("report 0.json -f {format}")));
+        .map(|format| folder.text(&format!("report 0.json -f {format}")));
     for output in documents.iter().chain([&chart]) {
         for word in ["estimated", "contended", "partial", "emulated"] {
             assert_has(output, word);
@@ -106,33 +106,33 @@ fn auto_without_assembly_is_said_to_be_portable() {
         "/subjects/1/picks",
         json!({"ed25519-sign": "portable", "ed25519-verify": "portable"}),
     );
-    let desk = Desk::with([with(Simulation::gain("m1", 1.0).record(), [picks])]);
-    let text = desk.text("report 0.json");
+    let folder = RecordFolder::with([with(Simulation::gain("m1", 1.0).record(), [picks])]);
+    let text = folder.text("report 0.json");
     assert_has(&text, "auto is portable");
     assert!(!text.contains("+0.0%"), "{text}");
-    assert!(desk.data("report 0.json")["headline"].is_null());
+    assert!(folder.data("report 0.json")["headline"].is_null());
 }
 
 #[test]
 fn the_pair_is_chosen_by_default_or_by_name() {
     let three = Simulation::of(&[("aws-lc-c", 1.0), ("aws-lc", 0.5), ("dalek", 0.8)]);
-    let desk = Desk::with([
+    let folder = RecordFolder::with([
         three.record(),
         Simulation::of(&[("z", 1.0), ("a", 0.8)]).record(),
     ]);
-    let mean = |line| desk.data(line)["headline"]["mean_gain_percent"].clone();
-    assert!(desk.data("report 0.json")["headline"].is_null());
+    let mean = |line| folder.data(line)["headline"]["mean_gain_percent"].clone();
+    assert!(folder.data("report 0.json")["headline"].is_null());
     assert_near(
         &mean("report 0.json --before AWS-LC-C --after aws-lc"),
         100.0,
         1e-6,
     );
     assert_near(&mean("report 1.json"), 25.0, 1e-6);
-    desk.refuses(
+    folder.refuses(
         "report 0.json --before dalec --after aws-lc",
         "did you mean `dalek`",
     );
-    desk.refuses("report 0.json --before dalek", "--after");
+    folder.refuses("report 0.json --before dalek", "--after");
 }
 
 #[test]
@@ -148,8 +148,8 @@ fn other_kinds_of_row_stay_out_of_the_headline_and_its_table() {
     samples(&mut record)
         .take(6)
         .for_each(|samples| samples["call_ns"] = (1..=101).map(|i| i * 100).collect());
-    let desk = Desk::with([record]);
-    let data = desk.data("report 0.json");
+    let folder = RecordFolder::with([record]);
+    let data = folder.data("report 0.json");
     let sections: Vec<_> = rows(&data)
         .iter()
         .step_by(2)
@@ -176,28 +176,31 @@ fn other_kinds_of_row_stay_out_of_the_headline_and_its_table() {
     assert_near(&ordinary["ns"], 20e3, 1e-6);
     assert_near(&ordinary["p50_ns"], 5100.0, 0.0);
     assert_near(&ordinary["p99_ns"], 10_000.0, 0.0);
-    insta::assert_snapshot!("report-sections", desk.text("report 0.json"));
+    insta::assert_snapshot!("report-sections", folder.text("report 0.json"));
 }
 
 #[test]
 fn output_goes_where_and_how_it_is_asked_to() {
-    let desk = Desk::with([doubled().record()]);
-    assert_eq!(desk.text("report 0.json -o out.md"), "");
-    assert_eq!(desk.read("out.md"), desk.text("report 0.json -f markdown"));
+    let folder = RecordFolder::with([doubled().record()]);
+    assert_eq!(folder.text("report 0.json -o out.md"), "");
+    assert_eq!(
+        folder.read("out.md"),
+        folder.text("report 0.json -f markdown")
+    );
     assert_has(
-        &desk.text("report 0.json -f markdown --link-charts img/"),
+        &folder.text("report 0.json -f markdown --link-charts img/"),
         "(<img/before-after.svg>)",
     );
-    desk.refuses("report 0.json --format svg", "-o");
-    desk.refuses("report 0.json -o one.svg", "name a folder");
-    desk.refuses(
+    folder.refuses("report 0.json --format svg", "-o");
+    folder.refuses("report 0.json -o one.svg", "name a folder");
+    folder.refuses(
         "report 0.json -o no/such/folder",
         "cannot write no/such/folder",
     );
-    desk.refuses("report 0.json -o 0.json", "is also an input");
-    desk.refuses("report . -o 0.json", "is also an input");
-    desk.refuses("trend . -o ./0.json", "is also an input");
+    folder.refuses("report 0.json -o 0.json", "is also an input");
+    folder.refuses("report . -o 0.json", "is also an input");
+    folder.refuses("trend . -o ./0.json", "is also an input");
     // An earlier report in the folder is no input.
-    desk.text("report . -o report.json");
-    desk.text("report . -o report.json");
+    folder.text("report . -o report.json");
+    folder.text("report . -o report.json");
 }

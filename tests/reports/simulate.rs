@@ -24,29 +24,29 @@ pub struct Simulation {
     pub seed: u64,
 }
 
-/// Relative standard deviations, and rates per batch.
+/// Relative standard deviations, and rates per lap.
 #[derive(Clone, Copy, Default)]
 pub struct Noise {
-    pub batch: f64,
+    pub lap: f64,
     /// Of one subject in one process, as from its memory layout.
     pub layout: f64,
     /// Of each step of the machine's wandering pace.
     pub drift: f64,
-    /// Slow batches that the record doesn't flag.
+    /// Slow laps that the record doesn't flag.
     pub outliers: f64,
     pub preemptions: f64,
 }
 
 impl Noise {
     pub const QUIET: Self = Self {
-        batch: 0.002,
+        lap: 0.002,
         layout: 0.001,
         drift: 0.0,
         outliers: 0.0,
         preemptions: 0.0,
     };
     pub const BUSY: Self = Self {
-        batch: 0.01,
+        lap: 0.01,
         layout: 0.004,
         drift: 0.02,
         outliers: 0.04,
@@ -200,7 +200,7 @@ impl Simulation {
         let preempted: Vec<usize> = (0..self.rounds)
             .filter(|_| rng.f64() < self.noise.preemptions)
             .collect();
-        let batch = |(round, pace): (usize, &f64)| {
+        let lap = |(round, pace): (usize, &f64)| {
             let outlier = if rng.f64() < self.noise.outliers {
                 1.0 + rng.f64()
             } else {
@@ -211,10 +211,10 @@ impl Simulation {
             } else {
                 1.0
             };
-            (ns * pace * factor(rng, self.noise.batch) * outlier * wait).round() as u64
+            (ns * pace * factor(rng, self.noise.lap) * outlier * wait).round() as u64
         };
-        let batches: Value = paces.iter().enumerate().map(batch).collect();
-        json!({"process": process, "calls": CALLS as u64, "ns": batches, "preempted": preempted})
+        let laps: Value = paces.iter().enumerate().map(lap).collect();
+        json!({"process": process, "calls": CALLS as u64, "ns": laps, "preempted": preempted})
     }
 }
 

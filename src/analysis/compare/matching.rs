@@ -2,9 +2,10 @@
 
 use super::{CompareError, Side};
 use crate::analysis::case::{any_size, usual_size};
-use crate::analysis::run::Cost;
+use crate::analysis::cost::Cost;
 use crate::analysis::{Metric, distinct, subject_names};
-use crate::record::{Case, Level, SubjectKind};
+use crate::ops::Level;
+use crate::record::{Case, SubjectKind};
 
 pub(super) struct Match<'a> {
     pub before: &'a Cost,
@@ -86,7 +87,7 @@ impl<'a> Side<'a> {
             .costs
             .iter()
             .filter(chosen)
-            .filter(|cost| !cost.of(metric).is_empty())
+            .filter(|cost| cost.has(metric))
             .collect()
     }
 

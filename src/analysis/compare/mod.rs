@@ -5,12 +5,20 @@ mod objections;
 
 use matching::Match;
 
-use super::drift::{Crowding, DRIFT};
+use super::cost::Cost;
+use super::drift::{Crowding, DRIFT, QUIET_DRIFT};
 use super::gate::{DEFAULT_THRESHOLD, Decision, Thresholds, Verdict};
-use super::run::Cost;
 use super::{Mark, Marks, Metric, Run, Section, distinct};
-use crate::record::{Case, CycleSource, Origin};
-use crate::stats::{self, Estimate, Interval};
+use crate::record::{Case, CycleSource, Origin, SubjectKind};
+use crate::stats::{self, Ageing, Estimate, Figure, Interval, PROCESSES_TO_PASS};
+
+/// A gate that is tighter than this would fail a library that is half as slow again in one process
+/// of ten, so it needs enough processes to have seen one.
+const TIGHT_THRESHOLD: f64 = 0.05;
+
+/// A gate spends half of each risk on its first so many looks, by when it has usually decided.
+const EARLY_LOOKS: f64 = 10.0;
+const EARLY_PASSING_LOOKS: f64 = 4.0;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
@@ -48,6 +56,9 @@ pub struct Options {
 pub enum Method {
     /// From interleaved rounds of the same processes.
     Paired,
+    /// From separate runs' quiet laps, each relative to its clock.
+    #[strum(to_string = "normalised")]
+    Quiet,
     /// From separate runs, each relative to its reference workload.
     Normalised,
     /// From separate runs or imports, as they are.
@@ -65,6 +76,8 @@ pub struct Comparison {
     pub rows: Vec<Difference>,
     /// The confidence of each row's interval, so that the table as a whole has 95%.
     pub confidence: f64,
+    /// Whether the record is from `gate`, whose intervals also allow for its repeated looks.
+    pub is_sequential: bool,
     /// `None` without a gate.
     pub decision: Option<Decision>,
     pub marks: Marks,
@@ -92,6 +105,13 @@ pub struct Change {
     pub speedup: f64,
     pub interval: Option<Interval>,
     pub method: Method,
+    /// For a library in a record with probes: the processes that would have shown a gross slowdown.
+    pub processes: Option<usize>,
+    /// For the same: what the long-lived processes showed.
+    pub ageing: Option<Ageing>,
+    /// For a record without probes: `report`'s speedup, if that is surely a slowdown. It counts the
+    /// processes that the interval trims away.
+    untrimmed: Option<f64>,
 }
 
 impl Difference {
@@ -104,16 +124,25 @@ impl Difference {
 impl Change {
     /// What the speedup is taken to lie in. One process of a real run bounds nothing.
     fn bounds(self) -> Interval {
-        self.interval.unwrap_or(match self.method {
-            Method::Point => Interval {
-                low: self.speedup,
-                high: self.speedup,
-            },
-            _ => Interval {
-                low: 0.0,
-                high: f64::INFINITY,
-            },
-        })
+        let (low, high) = match (self.interval, self.method) {
+            (Some(interval), _) => (interval.low, interval.high),
+            (None, Method::Point) => (self.speedup, self.speedup),
+            (None, _) => (0.0, f64::INFINITY),
+        };
+        let low = self.untrimmed.map_or(low, |untrimmed| untrimmed.min(low));
+        Interval { low, high }
+    }
+
+    /// Whether a gate at `threshold` needs more processes than this rests on, before it can pass.
+    pub fn lacks_processes(self, threshold: f64) -> bool {
+        threshold < TIGHT_THRESHOLD && self.processes.is_some_and(|it| it < PROCESSES_TO_PASS)
+    }
+
+    fn decision(self, threshold: f64) -> Decision {
+        match Decision::of(self.bounds(), threshold) {
+            Decision::Pass if self.lacks_processes(threshold) => Decision::Undecided,
+            decision => decision,
+        }
     }
 }
 
@@ -128,11 +157,22 @@ impl Comparison {
             return Err(CompareError::Refused(obstacles.join(" and ")));
         }
         let compared = matches.iter().filter(|found| found.after.is_some()).count();
+        let looks = old
+            .run
+            .record
+            .looks
+            .filter(|_| std::ptr::eq(old.run, new.run));
         let judge = Judge {
             old: old.run,
             new: new.run,
             options,
-            confidence: stats::confidence_per_row(compared),
+            confidence: looks.map_or(stats::confidence_per_row(compared), |looks| {
+                stats::confidence_at_look(compared, looks.all, EARLY_LOOKS)
+            }),
+            // To pass wrongly, a gate must be wrong about the very row that is too slow. More rows
+            // are no more chances of that, and nor are the looks at which it could not pass.
+            passing_confidence: looks
+                .map(|looks| stats::confidence_at_look(1, looks.able_to_pass, EARLY_PASSING_LOOKS)),
         };
         let mut rows: Vec<_> = matches
             .iter()
@@ -164,6 +204,7 @@ impl Comparison {
                 ))
                 .collect(),
             confidence: judge.confidence,
+            is_sequential: looks.is_some(),
             rows,
             decision,
             marks,
@@ -176,6 +217,8 @@ struct Judge<'a> {
     new: &'a Run,
     options: &'a Options,
     confidence: f64,
+    /// For the slow end of a gate's intervals.
+    passing_confidence: Option<f64>,
 }
 
 impl Judge<'_> {
@@ -185,8 +228,7 @@ impl Judge<'_> {
         let threshold = self.options.thresholds.of(before.case.op);
         let verdict =
             |change: Change| Verdict::of(change.bounds(), threshold.unwrap_or(DEFAULT_THRESHOLD));
-        let decision =
-            |threshold| change.map_or(Decision::Fail, |c| Decision::of(c.bounds(), threshold));
+        let decision = |threshold| change.map_or(Decision::Fail, |it| it.decision(threshold));
         let after_marks = after.map_or(self.new.marks.clone(), |after| self.new.marks_of(after));
         Some(Difference {
             case: before.case,
@@ -202,32 +244,78 @@ impl Judge<'_> {
     }
 
     fn change(&self, before: &Cost, after: &Cost) -> Option<Change> {
-        let metric = self.options.metric;
-        let paired =
-            || Estimate::trimmed_mean(&stats::paired_ratios(before.of(metric), after.of(metric)));
-        let (speedup, method) = (std::ptr::eq(self.old, self.new).then(paired).flatten())
-            .map(|speedup| (speedup, Method::Paired))
-            .or_else(|| Some((self.normalised(before, after)?, Method::Normalised)))
-            .or_else(|| self.unpaired(before, after))?;
-        Some(Change {
+        let in_one_run = std::ptr::eq(self.old, self.new);
+        let plain = |(speedup, method)| self.judged(speedup, method);
+        (in_one_run.then(|| self.paired(before, after)).flatten())
+            .or_else(|| self.quiet(before, after))
+            .or_else(|| Some(self.judged(self.normalised(before, after)?, Method::Normalised)))
+            .or_else(|| self.unpaired(before, after).map(plain))
+    }
+
+    fn judged(&self, speedup: Estimate, method: Method) -> Change {
+        let slow_end = speedup.interval(self.passing_confidence.unwrap_or(self.confidence));
+        let ends = slow_end.zip(speedup.interval(self.confidence));
+        Change {
             speedup: speedup.value,
-            interval: speedup.interval(self.confidence),
+            interval: ends.map(|(slow, fast)| Interval {
+                low: slow.low,
+                high: fast.high,
+            }),
             method,
+            processes: None,
+            ageing: None,
+            untrimmed: None,
+        }
+    }
+
+    /// `after` is the new side's cost.
+    fn probed(&self, figure: Figure, method: Method, after: &Cost) -> Change {
+        let subject = self.new.subject(&after.subject);
+        let is_library = subject.is_some_and(|it| it.kind == SubjectKind::Library);
+        Change {
+            processes: is_library.then_some(figure.processes),
+            ageing: is_library.then_some(figure.ageing),
+            ..self.judged(figure.estimate, method)
+        }
+    }
+
+    fn paired(&self, before: &Cost, after: &Cost) -> Option<Change> {
+        if let Some(figure) = before.over(after, self.options.metric) {
+            return Some(self.probed(figure, Method::Paired, after));
+        }
+        let ratios = before.ratios(after, self.options.metric);
+        let is_slower = |it: &Estimate| {
+            it.interval(stats::CONFIDENCE)
+                .is_some_and(|it| it.high < 1.0)
+        };
+        let untrimmed = Estimate::mean(&ratios).filter(is_slower);
+        Some(Change {
+            untrimmed: untrimmed.map(|it| it.value),
+            ..self.judged(Estimate::trimmed_mean(&ratios)?, Method::Paired)
         })
     }
 
-    /// Between two kinds of CPU the reference would cancel a real difference.
+    /// Between two kinds of CPU, normalising would cancel a real difference.
+    fn is_same_cpu(&self) -> bool {
+        self.old.record.machine.cpu_id == self.new.record.machine.cpu_id
+    }
+
+    fn quiet(&self, before: &Cost, after: &Cost) -> Option<Change> {
+        let metric = self.options.metric;
+        let (old, new) = (before.lasting(metric)?, after.lasting(metric)?);
+        let estimate = old.estimate.over(new.estimate).allowing(QUIET_DRIFT);
+        let figure = Figure { estimate, ..new };
+        self.is_same_cpu()
+            .then(|| self.probed(figure, Method::Quiet, after))
+    }
+
     fn normalised(&self, before: &Cost, after: &Cost) -> Option<Estimate> {
-        let same_cpu = self.old.record.machine.cpu_id == self.new.record.machine.cpu_id;
-        if !same_cpu || self.old.reference_version()? != self.new.reference_version()? {
+        if !self.is_same_cpu() || self.old.reference_version()? != self.new.reference_version()? {
             return None;
         }
-        let crowding = Crowding::UNKNOWN.allowance(
-            self.old.reference_cycles(before),
-            self.new.reference_cycles(after),
-        );
-        let before = Estimate::mean(&self.old.relative(before, self.options.metric))?;
-        let after = Estimate::mean(&self.new.relative(after, self.options.metric))?;
+        let (before, old_cycles) = self.old.normalised(before, self.options.metric)?;
+        let (after, new_cycles) = self.new.normalised(after, self.options.metric)?;
+        let crowding = Crowding::UNKNOWN.allowance(old_cycles, new_cycles);
         Some(before.over(after).allowing(DRIFT).allowing(crowding))
     }
 

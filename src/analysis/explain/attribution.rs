@@ -2,7 +2,7 @@
 
 use super::{Breakdown, Category, Part};
 use crate::analysis::MachineResults;
-use crate::analysis::report::Pair;
+use crate::analysis::Pair;
 use crate::record::Case;
 
 /// The cycles that `after` saves in one operation. The four causes sum to `before - after`.

@@ -6,9 +6,11 @@ mod questions;
 pub use attribution::Attribution;
 pub use questions::Effect;
 
-use super::report::Pair;
+use super::Pair;
 use super::{MachineResults, Row, Section, distinct};
-use crate::record::{Case, CycleSource, Mode, Op, Subject};
+pub use crate::ops::Category;
+use crate::ops::Op;
+use crate::record::{Case, CycleSource, Mode, Subject};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Unexplained {
@@ -64,34 +66,13 @@ pub struct Part {
     pub mode: Option<Mode>,
 }
 
-/// What a part's cycles are spent on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
-#[strum(serialize_all = "lowercase")]
-pub enum Category {
-    /// Field multiplications, singly or in whole steps with the additions between them.
-    Multiplication,
-    Inversion,
-    #[strum(to_string = "square roots")]
-    Roots,
-    #[strum(to_string = "table lookups")]
-    Lookups,
-    #[strum(to_string = "hashing and scalars")]
-    Hashing,
-}
-
 impl Part {
     pub fn cycles(self) -> f64 {
         self.count * self.each
     }
 
     pub fn category(self) -> Category {
-        match self.op {
-            Op::FieldInvert | Op::FieldInvertFermat | Op::PointEncode => Category::Inversion,
-            Op::FieldSqrt | Op::PointDecode => Category::Roots,
-            Op::TableSelect => Category::Lookups,
-            Op::Sha512 | Op::ScalarReduce | Op::ScalarSplit => Category::Hashing,
-            _ => Category::Multiplication,
-        }
+        (self.op.as_part()).map_or(Category::Multiplication, |part| part.category)
     }
 
     /// `count` runs of `op` at `backend`'s measured cost.

@@ -3,7 +3,8 @@
 use super::{Breakdown, Category, costing_row};
 use crate::analysis::headline::Speedup;
 use crate::analysis::{MachineResults, distinct};
-use crate::record::{Case, Op};
+use crate::ops::Op;
+use crate::record::Case;
 use crate::stats::CONFIDENCE;
 
 /// Backends that differ in one choice: the choice, the backend without it and the one with it.

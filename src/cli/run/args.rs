@@ -10,8 +10,10 @@ use crate::cli::selection::{Selection, distinct, list};
 use crate::cli::values::Threads;
 use crate::cli::{names, values};
 use crate::machine::Topology;
+use crate::machine::probes::CoreFacts;
 use crate::measure::Plan;
-use crate::record::{Level, Op, SubjectKind};
+use crate::ops::{Level, Op};
+use crate::record::SubjectKind;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 const TIME_FOR_EACH_FURTHER_PASS: Duration = Duration::from_secs(5);
@@ -76,7 +78,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn plan(&self, warnings: &mut Vec<String>) -> anyhow::Result<Plan> {
+    pub fn plan(&self, core: CoreFacts, warnings: &mut Vec<String>) -> anyhow::Result<Plan> {
         let ops = self.ops()?;
         let subjects = self
             .selection
@@ -108,6 +110,8 @@ impl Args {
             latency: self.latency,
             time: DEFAULT_TIME,
             precision: self.precision,
+            core,
+            least_quiet_percent: None,
         };
         plan.time = match (self.time, self.precision) {
             (Some(time), _) => time,
@@ -162,12 +166,6 @@ impl Args {
     pub fn arguments(&self) -> Vec<String> {
         let switches = [("--cold", self.cold), ("--latency", self.latency)];
         let switches = switches.iter().filter(|it| it.1).map(|it| it.0.to_owned());
-        let percent = |fraction: f64| format!("{}%", (fraction * 100.0) as f32);
-        let time = |time| {
-            humantime::format_duration(time)
-                .to_string()
-                .replace(' ', "")
-        };
         [
             vec!["run".to_owned()],
             self.selection.arguments(),
@@ -177,8 +175,8 @@ impl Args {
             list("--threads", &self.threads),
             switches.collect(),
             list("--machine", &self.machine),
-            list("--time", self.time.map(time)),
-            list("--precision", self.precision.map(percent)),
+            list("--time", self.time.map(values::time_text)),
+            list("--precision", self.precision.map(values::percent_text)),
         ]
         .concat()
     }

@@ -29,6 +29,24 @@ chain!(add_chain, "add x1, x1, x2");
 chain!(multiply_chain, "mul w1, w1, w2");
 chain!(rotate_chain, "ror x1, x1, 7");
 
+pub fn no_ops(iterations: NonZeroU64) {
+    // SAFETY: baseline instructions, on the declared register alone.
+    unsafe {
+        asm!(
+            ".p2align 6",
+            "2:",
+            ".rept {count}",
+            "nop",
+            ".endr",
+            "subs x0, x0, 1",
+            "b.ne 2b",
+            count = const super::NO_OPS - 2,
+            inout("x0") iterations.get() => _,
+            options(nomem, nostack),
+        );
+    }
+}
+
 pub fn reference(iterations: NonZeroU64) {
     #[repr(align(64))]
     struct Words([u64; 16]);

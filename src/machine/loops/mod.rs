@@ -17,6 +17,9 @@ pub const CHAIN: u64 = 100;
 /// A chain's instructions in each iteration: its links, a decrement and a branch.
 pub const CHAIN_INSTRUCTIONS: u64 = CHAIN + 2;
 
+/// The instructions in each iteration of `no_ops`, its decrement and branch among them.
+pub const NO_OPS: u64 = 120;
+
 pub type Loop = fn(iterations: NonZeroU64);
 
 pub struct Loops {
@@ -26,6 +29,8 @@ pub struct Loops {
     pub multiply_chain: Loop,
     /// Rotations: one cycle a link, for cores whose multiplier is not known.
     pub rotate_chain: Loop,
+    /// No-ops, which run as fast as the core can take instructions in.
+    pub no_ops: Loop,
     /// Independent sums of 64x64-bit products, with the loads, carries and stores of a field
     /// multiplication, so that what slows the subjects slows it alike.
     pub reference: Loop,
@@ -36,6 +41,7 @@ pub const LOOPS: Option<Loops> = Some(Loops {
     add_chain: isa::add_chain,
     multiply_chain: isa::multiply_chain,
     rotate_chain: isa::rotate_chain,
+    no_ops: isa::no_ops,
     reference: isa::reference,
 });
 

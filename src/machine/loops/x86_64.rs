@@ -29,6 +29,25 @@ chain!(add_chain, "add rax, rcx");
 chain!(multiply_chain, "imul eax, ecx");
 chain!(rotate_chain, "rol rax, 7");
 
+pub fn no_ops(iterations: NonZeroU64) {
+    // SAFETY: baseline instructions, on the declared register alone.
+    unsafe {
+        asm!(
+            ".p2align 6",
+            "2:",
+            ".rept {count}",
+            // Three bytes each: one-byte no-ops are too dense for the cache of decoded instructions.
+            "nop dword ptr [rax]",
+            ".endr",
+            "dec rdi",
+            "jnz 2b",
+            count = const super::NO_OPS - 2,
+            inout("rdi") iterations.get() => _,
+            options(nomem, nostack),
+        );
+    }
+}
+
 pub fn reference(iterations: NonZeroU64) {
     #[repr(align(64))]
     struct Words([u64; 16]);

@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 use crate::analysis::explain::{Breakdown, Category, Explanation};
 use crate::analysis::headline::Basis;
 use crate::analysis::{MachineResults, Marks, distinct};
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::chart::palette::{PARTS, REMAINDER};
 use crate::render::chart::{Bar, Bars, Chart, Figure, Group, Key, Panel};
 use crate::render::number::{amount, cycles_unit, marked, signed};

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::analysis::Pair;
 use crate::analysis::explain::{Attribution, Breakdown, Effect, Explanation};
-use crate::analysis::report::Pair;
 use crate::analysis::{MachineResults, percent};
 use crate::render::fields::{joined, mark_names};
 

@@ -65,7 +65,7 @@ pub fn go(report: &Report) -> String {
         lines.push(format!("basis: {}", Basis::of(&machine.marks)));
         for row in &machine.rows {
             let name = go_name(row);
-            let samples = row.replicates().iter();
+            let samples = row.replicates().into_iter();
             lines.extend(
                 samples
                     .map(|sample| format!("{name}\t{}\t{:.3} ns/op", sample.calls, sample.value)),

@@ -1,7 +1,6 @@
 //! One page that needs no network. The template escapes all text.
 
 use minijinja::{Environment, Value, context};
-use rayon::prelude::*;
 
 use crate::io::printable;
 use crate::render::RenderError;
@@ -22,7 +21,7 @@ pub fn write(document: &Document) -> Result<String, RenderError> {
 }
 
 fn blocks(blocks: &[Block]) -> Result<Vec<Value>, RenderError> {
-    blocks.par_iter().map(block).collect()
+    crate::parallel::map(blocks, block).into_iter().collect()
 }
 
 fn block(block: &Block) -> Result<Value, RenderError> {

@@ -3,7 +3,7 @@
 use super::charts::{Charts, MACHINES_PER_CHART, Shown, bar_notes, marks, subtitle};
 use super::featured;
 use crate::analysis::{MachineResults, Section, distinct};
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::chart::{Bars, Chart, Group, Panel};
 use crate::render::number::{amount, gain, marked};
 

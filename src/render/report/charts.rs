@@ -3,7 +3,7 @@
 use crate::analysis::headline::Basis;
 use crate::analysis::report::Report;
 use crate::analysis::{MachineResults, Marks, Row, Section, byte_size, distinct, mode_name};
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::chart::palette::Palette;
 use crate::render::chart::{Bar, Figure};
 use crate::render::number::{marked, meanings, with_margin};

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::analysis::Pair;
 use crate::analysis::headline::{Basis, Headline, Speedup};
-use crate::analysis::report::{Pair, Report};
+use crate::analysis::report::Report;
 use crate::analysis::{MachineResults, Row, percent};
 use crate::render::fields::{bounds, case_fields, joined, mark_names};
 use crate::stats::Estimate;
@@ -37,6 +38,9 @@ fn row(report: &Report, machine: &MachineResults, row: &Row) -> Value {
             "ops_per_sec": row.ops_per_sec().value,
             "cycles": value(cycles),
             "cycle_source": row.cycles.map(|(_, source)| source),
+            "ns_observed": row.observed_ns,
+            "quiet_percent": row.quiet_share.map(|share| 100.0 * share),
+            "ghz": row.ghz,
             "instructions": value(row.instructions),
             "ipc": row.ipc(),
             "branch_misses": row.branch_misses,
@@ -96,7 +100,7 @@ fn headline(headline: &Headline) -> Value {
 }
 
 fn gains(
-    ops: Vec<(crate::record::Op, Speedup)>,
+    ops: Vec<(crate::ops::Op, Speedup)>,
     mean: Option<Speedup>,
     geometric: Option<Speedup>,
 ) -> Value {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::analysis::report::Report;
 use crate::analysis::{MachineResults, Marks, distinct};
-use crate::record::{CycleSource, Op, Origin, Record, Settings};
+use crate::ops::Op;
+use crate::record::{CycleSource, Origin, Record, Settings};
 use crate::render::document::Block;
 use crate::render::number::{counted, list, marked, meanings};
 
@@ -191,8 +192,8 @@ pub fn page_command(report: &Report) -> Block {
             quoted(&pair.after)
         ));
     }
-    let offers = report.rankings.iter().flat_map(|ranking| &ranking.offers);
-    let prices = distinct(offers.map(|offer| format!("{}={}", offer.machine, offer.usd_per_hour)));
+    let rates = report.rankings.iter().flat_map(|ranking| &ranking.rates);
+    let prices = distinct(rates.map(|rate| format!("{}={}", rate.machine, rate.usd_per_hour)));
     words.extend(
         prices
             .iter()

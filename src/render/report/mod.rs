@@ -15,7 +15,7 @@ use super::document::{Block, Document, Medium};
 use super::{Explained, View};
 use crate::analysis::report::Report;
 use crate::analysis::{MachineResults, Section};
-use crate::record::Op;
+use crate::ops::Op;
 use charts::Charts;
 pub(super) use charts::{MACHINES_PER_CHART, mark_notes};
 

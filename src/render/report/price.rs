@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::analysis::price::{Offer, Ranking};
+use crate::analysis::price::{PricedRate, Ranking};
 use crate::analysis::report::Report;
 use crate::analysis::{Marks, case_name};
 use crate::render::chart::palette::Palette;
@@ -15,18 +15,18 @@ use crate::stats::{CONFIDENCE, Estimate};
 
 pub const TITLE: &str = "Operations per dollar";
 
-fn ranked(report: &Report) -> impl Iterator<Item = (&Ranking, u32, &Offer)> {
+fn ranked(report: &Report) -> impl Iterator<Item = (&Ranking, u32, &PricedRate)> {
     report.rankings.iter().flat_map(|ranking| {
         ranking
-            .offers
+            .rates
             .iter()
             .zip(1..)
-            .map(move |(offer, rank)| (ranking, rank, offer))
+            .map(move |(rate, rank)| (ranking, rank, rate))
     })
 }
 
-fn in_millions(offer: &Offer) -> Estimate {
-    let ops = offer.ops_per_usd();
+fn in_millions(rate: &PricedRate) -> Estimate {
+    let ops = rate.ops_per_usd();
     ops.with_value(ops.value / 1e6)
 }
 
@@ -43,16 +43,16 @@ pub fn table(report: &Report) -> Option<Block> {
     ];
     let mut table = Table::new(titles);
     let count = |count: u32| Cell::number(count.into(), count.to_string());
-    for (ranking, rank, offer) in ranked(report) {
+    for (ranking, rank, rate) in ranked(report) {
         table.row([
             case_name(ranking.case).into(),
             count(rank),
-            marked(&offer.machine, &offer.marks).into(),
-            offer.subject.as_str().into(),
-            offer.threads.map(count).into(),
-            amount_cell(offer.ops_per_sec.value),
-            Cell::number(offer.usd_per_hour, offer.usd_per_hour.to_string()),
-            estimate_cell(in_millions(offer), amount),
+            marked(&rate.machine, &rate.marks).into(),
+            rate.subject.as_str().into(),
+            rate.threads.map(count).into(),
+            amount_cell(rate.ops_per_sec.value),
+            Cell::number(rate.usd_per_hour, rate.usd_per_hour.to_string()),
+            estimate_cell(in_millions(rate), amount),
         ]);
     }
     Block::table(table)
@@ -60,50 +60,50 @@ pub fn table(report: &Report) -> Option<Block> {
 
 /// Null without prices.
 pub fn data(report: &Report) -> Option<Value> {
-    let row = |(ranking, rank, offer): (&Ranking, u32, &Offer)| {
+    let row = |(ranking, rank, rate): (&Ranking, u32, &PricedRate)| {
         let fields = json!({
             "op": ranking.case.op,
             "message_bytes": ranking.case.message_bytes,
             "rank": rank,
-            "machine": offer.machine,
-            "backend": offer.subject,
-            "threads": offer.threads,
-            "ops_per_sec": offer.ops_per_sec.value,
-            "usd_per_hour": offer.usd_per_hour,
-            "marks": mark_names(&offer.marks),
-            "ops_per_usd": offer.ops_per_usd().value,
+            "machine": rate.machine,
+            "backend": rate.subject,
+            "threads": rate.threads,
+            "ops_per_sec": rate.ops_per_sec.value,
+            "usd_per_hour": rate.usd_per_hour,
+            "marks": mark_names(&rate.marks),
+            "ops_per_usd": rate.ops_per_usd().value,
         });
         joined([
             fields,
-            bounds("ops_per_usd", Some(offer.ops_per_usd()), |ops| ops),
+            bounds("ops_per_usd", Some(rate.ops_per_usd()), |ops| ops),
         ])
     };
     (!report.rankings.is_empty()).then(|| ranked(report).map(row).collect())
 }
 
 pub fn charts(report: &Report, palette: &Palette) -> Vec<Chart> {
-    let bar = |offer: &Offer| Bar {
-        label: marked(&offer.machine, &offer.marks),
+    let bar = |rate: &PricedRate| Bar {
+        label: marked(&rate.machine, &rate.marks),
         value: format!(
             "{} at ${}/hour",
-            with_margin(in_millions(offer), amount),
-            offer.usd_per_hour
+            with_margin(in_millions(rate), amount),
+            rate.usd_per_hour
         ),
         figure: Figure::Stack {
-            segments: vec![(in_millions(offer).value, palette.colour(&offer.subject))],
-            interval: in_millions(offer).interval(CONFIDENCE),
+            segments: vec![(in_millions(rate).value, palette.colour(&rate.subject))],
+            interval: in_millions(rate).interval(CONFIDENCE),
             hollow: false,
         },
     };
     let group = |ranking: &Ranking| Group {
         heading: case_name(ranking.case),
         remark: String::new(),
-        bars: ranking.offers.iter().map(bar).collect(),
+        bars: ranking.rates.iter().map(bar).collect(),
     };
     let chart = |rankings: &[Ranking]| {
-        let offers = || rankings.iter().flat_map(|ranking| &ranking.offers);
-        let marks: Marks = offers().flat_map(|offer| offer.marks.clone()).collect();
-        let mut legend = palette.legend(offers().map(|offer| offer.subject.as_str()));
+        let rates = || rankings.iter().flat_map(|ranking| &ranking.rates);
+        let marks: Marks = rates().flat_map(|rate| rate.marks.clone()).collect();
+        let mut legend = palette.legend(rates().map(|rate| rate.subject.as_str()));
         legend.iter_mut().for_each(|key| key.marker = None);
         Chart {
             name: format!("price-{}", rankings[0].case.op),

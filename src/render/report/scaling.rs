@@ -2,7 +2,7 @@
 
 use super::charts::{Charts, Shown, marks};
 use crate::analysis::{MachineResults, Row, Section, byte_size, distinct};
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::chart::{Chart, Line, Lines, Panel, Point, Scale};
 use crate::render::number::meanings;
 use crate::stats::{CONFIDENCE, Estimate};

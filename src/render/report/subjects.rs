@@ -3,7 +3,7 @@
 use super::charts::{Charts, MACHINES_PER_CHART, Shown, bar_notes, details, marks, rows, subtitle};
 use super::facts;
 use crate::analysis::{MachineResults, Row, Section, distinct, percent};
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::chart::{Bar, Bars, Chart, Figure, Group, Panel};
 use crate::render::number::{amount, cycles_unit, duration, list, meanings};
 use crate::stats;
@@ -92,12 +92,12 @@ impl<'a> Charts<'a> {
     }
 
     pub fn distributions(&self, ops: &[Op]) -> Vec<Chart> {
-        const FEWEST_BATCHES: usize = 10;
+        const FEWEST_LAPS: usize = 10;
         let sampled = |shown: &Shown| {
             shown
                 .rows
                 .iter()
-                .any(|row| row.batches().count() >= FEWEST_BATCHES)
+                .any(|row| row.laps().count() >= FEWEST_LAPS)
         };
         let of_op = |&op: &Op| {
             let shown = self.ordinary(op).into_iter().filter(sampled).collect();
@@ -110,8 +110,8 @@ impl<'a> Charts<'a> {
 
     fn distribution(&self, op: Op, shown: &[Shown]) -> Chart {
         let histogram = |row: &Row| {
-            let median = stats::median(&mut row.batches().collect::<Vec<_>>())?;
-            let offsets = row.batches().map(|ns| percent(ns / median)).collect();
+            let median = stats::median(&mut row.laps().collect::<Vec<_>>())?;
+            let offsets = row.laps().map(|ns| percent(ns / median)).collect();
             Some(Bar {
                 label: row.subject.clone(),
                 value: format!("median {}", duration(median)),
@@ -119,7 +119,7 @@ impl<'a> Charts<'a> {
             })
         };
         let axis = "time per call, from the subject's median".to_owned();
-        let method = "An even selection of the batches, without preempted ones. The end bins include all beyond them.";
+        let method = "An even selection of the laps behind the figures. The end bins include all beyond them.";
         Chart {
             name: format!("distribution-{op}"),
             title: format!("{op}: distribution of samples"),

@@ -1,10 +1,11 @@
 //! The finding in a sentence, and the headline table.
 
+use crate::analysis::Pair;
 use crate::analysis::headline::{Basis, Headline, Speedup};
 use crate::analysis::price::Ranking;
-use crate::analysis::report::{Pair, Report};
+use crate::analysis::report::Report;
 use crate::analysis::{Marks, byte_size, case_name, distinct, percent};
-use crate::record::Op;
+use crate::ops::Op;
 use crate::render::document::Block;
 use crate::render::number::{counted, gain, gain_cell, marked, meanings, prose_list, signed};
 use crate::render::table::{Cell, Table};
@@ -17,7 +18,7 @@ pub fn finding(report: &Report) -> Block {
     })
 }
 
-fn of_headline(Pair { before, after }: &Pair, headline: &Headline) -> String {
+fn of_headline(Pair { before, after, .. }: &Pair, headline: &Headline) -> String {
     let ops = headline.ops();
     let caveat = match headline.basis {
         Basis::Measured => "",
@@ -72,7 +73,7 @@ fn relation(speedup: Speedup) -> String {
 }
 
 /// For a pair without headline operations.
-fn of_other_rows(report: &Report, Pair { before, after }: &Pair) -> String {
+fn of_other_rows(report: &Report, Pair { before, after, .. }: &Pair) -> String {
     let rows = report.rows().filter(|(_, row)| row.subject == *after);
     let gains: Vec<_> = rows
         .filter_map(|(machine, row)| Some((machine, row, report.speedup(machine, row)?)))
@@ -104,7 +105,7 @@ fn of_prices(report: &Report) -> Option<String> {
     let contests = report
         .rankings
         .iter()
-        .filter(|ranking| ranking.offers.len() > 1);
+        .filter(|ranking| ranking.rates.len() > 1);
     let leaders = |ranking: &Ranking| {
         let names = ranking.leaders().map(|it| marked(&it.machine, &it.marks));
         match &names.collect::<Vec<_>>()[..] {
@@ -219,9 +220,15 @@ pub fn legend(report: &Report) -> Option<Block> {
     } else {
         ""
     };
+    let probes = match report.rows().any(|(_, row)| row.quiet_share.is_some()) {
+        true => {
+            " Unless marked contended, figures are for a core of one's own: \"quiet\" is the share of the laps that had one, and \"observed\" the mean time over all laps."
+        }
+        false => "",
+    };
     has_intervals.then(|| {
         Block::Paragraph(format!(
-            "± is the 95% interval, from the spread between processes.{gains}"
+            "± is the 95% interval, from the spread between processes.{gains}{probes}"
         ))
     })
 }

@@ -51,6 +51,9 @@ fn figures(report: &Report, machine: &MachineResults, rows: &[&Row]) -> Table {
         ">time",
         &cycles,
         &gain,
+        ">observed",
+        ">quiet",
+        ">GHz",
         "notes",
     ]);
     for row in rows {
@@ -64,13 +67,22 @@ fn figures(report: &Report, machine: &MachineResults, rows: &[&Row]) -> Table {
             .filter(|_| sources.len() > 1)
             .map(|(_, source)| format!("{source} cycles"));
         let notes = list(own.map(ToString::to_string).chain(source));
-        let figures: [Cell; 5] = [
+        let figures: [Cell; 8] = [
             estimate_cell(row.ops_per_sec(), amount),
             Cell::number(row.ns.value, duration(row.ns.value)),
             row.cycles
                 .map(|(cycles, _)| estimate_cell(cycles, amount))
                 .into(),
             report.speedup(machine, row).map(gain_cell).into(),
+            (row.observed_ns.filter(|_| row.quiet_share.is_some()))
+                .map(|ns| Cell::number(ns, duration(ns)))
+                .into(),
+            row.quiet_share
+                .map(|it| Cell::number(it, format!("{:.0}%", 100.0 * it)))
+                .into(),
+            row.ghz
+                .map(|ghz| Cell::number(ghz, format!("{ghz:.2}")))
+                .into(),
             notes.into(),
         ];
         table.row(names(row).into_iter().chain(figures));

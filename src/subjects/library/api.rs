@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
 use super::{boringssl, evp, lib25519, sodium};
-use crate::record::Op;
+use crate::ops::Op;
 
 /// The function that does each operation. Where an operation has several, the last found counts.
 pub type Functions = &'static [(Op, &'static str)];

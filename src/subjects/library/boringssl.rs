@@ -5,8 +5,9 @@ use std::ffi::c_int;
 
 use super::Symbols;
 use super::api::Functions;
-use crate::record::Op;
-use crate::subjects::{Call, Implementation, Input, each};
+use crate::ops::Input;
+use crate::ops::Op;
+use crate::subjects::{Call, Implementation, each};
 
 pub const FUNCTIONS: Functions = &[
     (Op::X25519Base, "X25519_public_from_private"),

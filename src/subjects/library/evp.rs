@@ -10,8 +10,9 @@ use std::ptr::{NonNull, null, null_mut};
 
 use super::Symbols;
 use super::api::Functions;
-use crate::record::Op;
-use crate::subjects::{Call, Implementation, Input, Output, each};
+use crate::ops::Op;
+use crate::ops::{Input, Output};
+use crate::subjects::{Call, Implementation, each};
 
 pub const FUNCTIONS: Functions = &[
     (Op::X25519Base, "EVP_PKEY_get_raw_public_key"),
@@ -181,11 +182,12 @@ impl Evp {
         prepare: fn(&Evp, &Input) -> Option<Owned>,
         call: impl Fn(&Evp, &Owned, &Input, &mut Output) -> bool + 'a,
     ) -> Option<Call<'a>> {
-        let contexts: Vec<_> = inputs.iter().map(|input| prepare(self, input)).collect();
-        Some(Box::new(move |index, out| {
-            let context = contexts[index].as_ref();
-            context.is_some_and(|context| call(self, context, &inputs[index], out))
-        }))
+        let with_context = |input| (input, prepare(self, input));
+        let prepared: Vec<_> = inputs.iter().map(with_context).collect();
+        each(prepared, move |(input, context), out| {
+            let context = context.as_ref();
+            context.is_some_and(|context| call(self, context, input, out))
+        })
     }
 }
 

@@ -5,9 +5,10 @@ use std::ffi::c_int;
 
 use super::Symbols;
 use super::api::Functions;
-use crate::record::Op;
-use crate::subjects::input::put;
-use crate::subjects::{Call, Implementation, Input, each};
+use crate::ops::Input;
+use crate::ops::Op;
+use crate::subjects::put;
+use crate::subjects::{Call, Implementation, each};
 
 /// Takes the public key before the secret, unlike `nP`.
 const DH: &str = "lib25519_dh_x25519";

@@ -23,7 +23,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Implementation;
-use crate::record::Op;
+use crate::ops::Op;
 use api::{Api, Family};
 pub use boringssl::BoringSsl;
 use namespace::Namespace;
@@ -90,9 +90,9 @@ impl Library {
     }
 
     pub fn has(&self, op: Op) -> bool {
-        match op {
-            Op::X25519Exchange => self.has(Op::X25519Base) && self.has(Op::X25519Shared),
-            _ => self.api.function(op).is_some(),
+        match op.steps() {
+            [] => self.api.function(op).is_some(),
+            steps => steps.iter().all(|&step| self.has(step)),
         }
     }
 
@@ -114,7 +114,7 @@ impl Library {
 struct Loaded(Namespace, Box<dyn Implementation>);
 
 impl Implementation for Loaded {
-    fn bind<'a>(&'a self, op: Op, inputs: &'a [super::Input]) -> Option<super::Call<'a>> {
+    fn bind<'a>(&'a self, op: Op, inputs: &'a [crate::ops::Input]) -> Option<super::Call<'a>> {
         self.0.adopt_thread();
         self.1.bind(op, inputs)
     }

@@ -10,13 +10,16 @@ use std::ptr::null;
 
 use aws_lc_sys as lc;
 
-use crate::record::Op;
+use crate::ops::Op;
+use crate::ops::{Input, Output};
 use crate::subjects::library::BoringSsl;
-use crate::subjects::{Call, Implementation, Input, Output, each};
+use crate::subjects::{Call, Implementation, each};
 
 /// The group's order, big-endian.
 const ORDER: [u128; 2] = [1 << 124, 0x14de_f9de_a2f7_9cd6_5812_631a_5cf5_d3ed];
 
+// `build.rs` compiles this without assertions, in place of the crate's own curve and hash code.
+#[link(name = "aws_lc_release", kind = "static", modifiers = "+whole-archive")]
 unsafe extern "C" {
     #[link_name = "aws_lc_0_48_0_x25519_public_from_private_nohw"]
     fn base_nohw(public: *mut u8, secret: *const u8);

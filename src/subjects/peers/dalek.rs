@@ -5,9 +5,10 @@ use ed25519_dalek::{Signature, SigningKey, Verifier, VerifyingKey};
 use sha2::Sha512;
 use x25519_dalek::{PublicKey, StaticSecret};
 
-use crate::record::Op;
-use crate::subjects::input::put;
-use crate::subjects::{Call, Implementation, Input, each};
+use crate::ops::Input;
+use crate::ops::Op;
+use crate::subjects::put;
+use crate::subjects::{Call, Implementation, each};
 
 pub struct Dalek;
 
@@ -33,7 +34,7 @@ impl Implementation for Dalek {
                         .as_bytes(),
                 )
             }),
-            Op::Ed25519Sign => Some(sign(inputs)),
+            Op::Ed25519Sign => sign(inputs),
             Op::Ed25519Verify => each(inputs, |it, _| {
                 let signature = Signature::from_bytes(&it.signature);
                 let key = VerifyingKey::from_bytes(it.public());
@@ -47,15 +48,12 @@ impl Implementation for Dalek {
 
 /// Signing reads only the public key's bytes, but dalek's type for it holds the decoded point. No
 /// other subject decodes or derives that key to sign, so here it is decoded beforehand.
-fn sign(inputs: &[Input]) -> Call<'_> {
-    let decode = |input: &Input| VerifyingKey::from_bytes(input.public());
-    let keys: Vec<_> = inputs.iter().map(decode).collect();
-    Box::new(move |index, out| {
-        let input = &inputs[index];
+fn sign(inputs: &[Input]) -> Option<Call<'_>> {
+    let decode = |input| (input, VerifyingKey::from_bytes(Input::public(input)));
+    let keyed: Vec<_> = inputs.iter().map(decode).collect();
+    each(keyed, |(input, key), out| {
         let secret = ExpandedSecretKey::from(input.secret());
         let signature = |key| raw_sign::<Sha512>(&secret, &input.message, key).to_bytes();
-        keys[index]
-            .as_ref()
-            .is_ok_and(|key| put(out, &signature(key)))
+        key.as_ref().is_ok_and(|key| put(out, &signature(key)))
     })
 }

@@ -1,45 +1,30 @@
-//! Reduces each process's batches to one value a subject.
+//! Reduces records that have no probes: imports, models, and the runs of the first release.
 //!
-//! A batch's cost is taken to be the subject's cost times the machine's pace in that round. The
+//! Without probes, only a lap's own length tells a disturbance from a cost, so this bounds and
+//! trims. It stays as it is, so that stored records keep their figures.
+//!
+//! A lap's cost is taken to be the subject's cost times the machine's pace in that round. The
 //! pace is estimated from all the subjects of the round and divided out, so the ratio of two
 //! subjects' values is a paired comparison, and still equals the ratio of their own figures.
 
 use std::collections::BTreeMap;
 
-use super::midmean;
-use crate::record::{Case, Samples, Series};
+use super::{Replicate, midmean};
+use crate::record::{Samples, Series};
 
-/// A batch, or a round's pace, counts as at most this many times the usual. A slower one is more
+/// A lap, or a round's pace, counts as at most this many times the usual. A slower one is more
 /// likely an interruption that went unseen than the subject's own doing.
 const BOUND: f64 = 1.5;
 
-/// The cost of one call in one process, or in one imported row.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Replicate {
-    pub process: Option<usize>,
-    pub value: f64,
-    /// The calls that were timed for it.
-    pub calls: u64,
-}
-
-/// Groups together the series that were timed side by side.
-pub fn by_case(series: &[Series]) -> BTreeMap<Case, Vec<&Series>> {
-    let mut cases: BTreeMap<Case, Vec<&Series>> = BTreeMap::new();
-    for series in series {
-        cases.entry(series.case).or_default().push(series);
-    }
-    cases
-}
-
-/// The replicates of each of one case's `series`, from the batches' times or cycles.
-pub fn replicates(series: &[&Series], batches: fn(&Samples) -> &[u64]) -> Vec<Vec<Replicate>> {
+/// The replicates of each of one case's `series`, from the laps' times or cycles.
+pub fn replicates(series: &[&Series], laps: fn(&Samples) -> &[u64]) -> Vec<Vec<Replicate>> {
     let room = |series: &&Series| Vec::with_capacity(series.samples.len());
     let mut found: Vec<_> = series.iter().map(room).collect();
     let mut by_process: BTreeMap<usize, Vec<(usize, &Samples)>> = BTreeMap::new();
     let mut reduce = |process, together: &[(usize, &Samples)]| {
         let rows = together
             .iter()
-            .map(|&(subject, samples)| per_call(series[subject], samples, batches(samples)));
+            .map(|&(subject, samples)| per_call(series[subject], samples, laps(samples)));
         for ((subject, samples), value) in together.iter().zip(costs(&rows.collect::<Vec<_>>())) {
             let calls = samples.calls.saturating_mul(samples.ns.len() as u64);
             found[*subject].extend(value.map(|value| Replicate {
@@ -78,17 +63,16 @@ pub fn paired_ratios(before: &[Replicate], after: &[Replicate]) -> Vec<f64> {
     ratios.collect()
 }
 
-/// One subject's cost per call in each round; `None` where the batch is unusable.
+/// One subject's cost per call in each round; `None` where the lap is unusable.
 type Row = Vec<Option<f64>>;
 
-/// The costs in one process of `series`, without the preempted batches. A process that has no
+/// The costs in one process of `series`, without the preempted laps. A process that has no
 /// others keeps them only if the series would lose its interval, as long calls on a shared core do.
-pub fn per_call(series: &Series, samples: &Samples, batches: &[u64]) -> Row {
+pub fn per_call(series: &Series, samples: &Samples, laps: &[u64]) -> Row {
     let calls = samples.calls as f64;
     let all = || {
-        batches
-            .iter()
-            .map(|&batch| (batch > 0).then(|| batch as f64 / calls))
+        laps.iter()
+            .map(|&lap| (lap > 0).then(|| lap as f64 / calls))
     };
     let mut row: Row = all().collect();
     for &round in &samples.preempted {
@@ -133,7 +117,7 @@ fn costs(rows: &[Row]) -> Vec<Option<f64>> {
 }
 
 /// A row's total cost over its total pace, so that a cost that only some calls pay still counts,
-/// but with a bound on what any one batch can add.
+/// but with a bound on what any one lap can add.
 fn paced_cost(row: &Row, paces: &Row, scratch: &mut Vec<f64>) -> Option<f64> {
     let bounded = |value: f64, usual: f64| value.max(usual / BOUND).min(usual * BOUND);
     let rounds = || {

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 /// and then its own public key. What an operation doesn't write stays as it was.
 pub type Output = [u8; 64];
 
+/// An output before the call. Not zeros, which are the right answer to some questions.
+pub const UNWRITTEN: Output = [0x5a; 64];
+
 /// The arguments of any top operation. Each takes the ones that it needs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "Packed", into = "Packed")]
@@ -80,10 +83,4 @@ impl From<Packed> for Input {
             message,
         }
     }
-}
-
-/// Stores a key or a shared secret, as an operation that succeeded.
-pub(super) fn put(output: &mut Output, value: &[u8]) -> bool {
-    output[..value.len()].copy_from_slice(value);
-    true
 }

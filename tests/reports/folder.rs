@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use crate::common::{Finished, Sandbox, finish};
 
-pub struct Desk(Sandbox);
+pub struct RecordFolder(Sandbox);
 
-impl Deref for Desk {
+impl Deref for RecordFolder {
     type Target = Sandbox;
 
     fn deref(&self) -> &Sandbox {
@@ -17,14 +17,14 @@ impl Deref for Desk {
     }
 }
 
-impl Desk {
+impl RecordFolder {
     /// With the records as `0.json`, `1.json`...
     pub fn with(records: impl IntoIterator<Item = Value>) -> Self {
-        let desk = Self(Sandbox::new());
+        let folder = Self(Sandbox::new());
         for (index, record) in records.into_iter().enumerate() {
-            desk.put(&format!("{index}.json"), record.to_string());
+            folder.put(&format!("{index}.json"), record.to_string());
         }
-        desk
+        folder
     }
 
     /// Writes a file, and any folders that it needs.

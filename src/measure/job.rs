@@ -1,0 +1,76 @@
+//! What a measuring process is asked to do, and what it answers.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::machine::probes::{CoreFacts, CoreState};
+use crate::machine::scheduler::OffCpu;
+use crate::record::Case;
+use crate::subjects::Spec;
+
+/// The task of one process: one replicate of a run.
+#[derive(Serialize, Deserialize)]
+pub struct Sampling {
+    pub(super) subjects: Vec<Spec>,
+    /// All ordinary, all with long messages, all cold, or all with one thread count.
+    pub(super) cases: Vec<Case>,
+    /// One for each thread, where threads can be pinned.
+    pub(super) cpus: Vec<u32>,
+    pub(super) core: CoreFacts,
+    pub(super) life: Life,
+    pub(super) latency: bool,
+    pub(super) seed: u64,
+}
+
+/// How long a process runs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Life {
+    /// For about `time`, of which it reports one part in `thinning`.
+    Short { time: Duration, thinning: u32 },
+    /// Until its subjects have made many calls, but for at most `limit`.
+    Long { limit: Duration },
+}
+
+/// Lists in later events are in the order of the series in `Ready`.
+#[derive(Serialize, Deserialize)]
+pub enum Event {
+    Ready {
+        cpu: Option<u32>,
+        series: Vec<SeriesInfo>,
+    },
+    Round(Round),
+    BranchMisses(Vec<Option<f64>>),
+    CacheMisses(Vec<Option<f64>>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SeriesInfo {
+    pub case: Case,
+    pub subject: usize,
+    /// In each lap.
+    pub calls: u64,
+}
+
+/// A lap of every subject on every case.
+#[derive(Serialize, Deserialize)]
+pub struct Round {
+    pub laps: Vec<Lap>,
+    pub clock_ghz: Option<f64>,
+    pub reference_ns: Option<u64>,
+    pub wall_ns: u64,
+    /// The mean over the threads.
+    pub cpu_ns: u64,
+}
+
+/// One timing of a few calls.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Lap {
+    pub ns: u64,
+    pub cycles: Option<u64>,
+    pub instructions: Option<u64>,
+    pub off_cpu: OffCpu,
+    /// `None` where the core was not probed.
+    pub core: Option<CoreState>,
+    pub call_ns: Vec<u64>,
+}

@@ -1,0 +1,79 @@
+//! Decides how many calls each case's laps make.
+
+use std::time::Duration;
+
+use super::job::Life;
+use super::plan::is_long;
+use super::runner::LapShape;
+use super::stint::{self, Entrants, OnTurn};
+use crate::ops::Source;
+use crate::record::Case;
+use crate::worker::Fault;
+
+/// The mean length of a case's laps. A shared core is often quiet for only a millisecond or two.
+pub const LAP: Duration = Duration::from_micros(200);
+/// Threads need longer, to make their starting and stopping together negligible.
+pub const THREADED_LAP: Duration = Duration::from_millis(3);
+
+/// A call this long dwarfs what a warm-up would save it.
+const NEEDS_NO_WARM_UP: f64 = 1e-3;
+/// Bounds the inputs that a lap of an impossibly fast subject needs.
+const MOST_CALLS: f64 = 1024.0;
+const TRIAL_CALLS: usize = 3;
+
+/// A shape for each of the job's cases.
+pub fn calibrate(
+    entrants: &Entrants,
+    source: &mut Source,
+    on_turn: OnTurn,
+) -> Result<Vec<LapShape>, Fault> {
+    let job = entrants.job;
+    if job.cases.iter().all(is_long) {
+        return Ok(vec![LapShape::new(1, false, job.latency); job.cases.len()]);
+    }
+    let trial = vec![LapShape::new(1, false, false); job.cases.len()];
+    let inputs = entrants.inputs(source, &trial, TRIAL_CALLS);
+    let mut heats = entrants.heats(&inputs, &trial, on_turn);
+    let mut shapes = Vec::new();
+    for heat in &mut heats {
+        let mut total = 0.0;
+        for runner in &mut heat.runners {
+            on_turn(runner.subject, runner.case.op);
+            total += runner.seconds_a_step(TRIAL_CALLS, NEEDS_NO_WARM_UP);
+        }
+        shapes.push(shape(
+            heat.case,
+            total / heat.runners.len().max(1) as f64,
+            job.latency,
+        ));
+    }
+    stint::finish(heats, on_turn)?;
+    if let Life::Long { .. } = job.life {
+        // Every operation is to age alike, so none makes more calls than the slowest.
+        let fewest = shapes.iter().map(|shape| shape.steps).min().unwrap_or(1);
+        shapes
+            .iter_mut()
+            .for_each(|shape| *shape = LapShape::new(fewest.max(4), shape.warm_up, false));
+    }
+    Ok(shapes)
+}
+
+/// `step` is the subjects' mean, in seconds.
+fn shape(case: Case, step: f64, latency: bool) -> LapShape {
+    if case.cold {
+        return LapShape::new(1, false, latency);
+    }
+    let lap = if case.threads.is_some() {
+        THREADED_LAP
+    } else {
+        LAP
+    };
+    let steps = (lap.as_secs_f64() / step.max(1e-9)).round().max(1.0);
+    let is_top = case.mode.is_none();
+    let steps = if is_top { steps.min(MOST_CALLS) } else { steps };
+    LapShape::new(
+        steps as u64,
+        step < NEEDS_NO_WARM_UP,
+        latency && is_top && case.threads.is_none(),
+    )
+}

@@ -1,0 +1,450 @@
+//! Figures and verdicts from records with probes, whose laps the tests choose.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::folder::{RecordFolder, assert_has, assert_near, row, rows};
+use crate::simulate::{Simulation, with};
+
+const OP: &str = "x25519-shared";
+const CALLS: f64 = 8.0;
+/// A call on a core of one's own.
+const CYCLES: f64 = 90e3;
+/// The probe's readings.
+const ALONE: u32 = 2600;
+const CROWDED: u32 = 4500;
+
+/// Where a lap is.
+#[derive(Clone, Copy)]
+struct At {
+    process: usize,
+    round: usize,
+    is_long_lived: bool,
+}
+
+/// A run of two libraries, `old` and `new`.
+#[derive(Clone, Copy)]
+struct Run {
+    processes: usize,
+    long_lived: usize,
+    is_crowded: fn(At) -> bool,
+    /// New's cycles over old's.
+    new: fn(At) -> f64,
+    /// What new sleeps in a lap.
+    waited_ns: fn(At) -> u64,
+    /// How much longer each takes on a crowded core, and its own clock.
+    crowding: [f64; 2],
+    ghz: [f64; 2],
+    seed: u64,
+}
+
+const SAME: Run = Run {
+    processes: 100,
+    long_lived: 1,
+    is_crowded: |at| at.round % 5 < 3,
+    new: |_| 1.0,
+    waited_ns: |_| 0,
+    crowding: [1.8; 2],
+    ghz: [3.0; 2],
+    seed: 0,
+};
+
+impl Run {
+    fn record(self) -> Value {
+        let mut random = Rng::with_seed(self.seed);
+        let laps = |process| {
+            let is_long_lived = process >= self.processes;
+            let rounds = 0..if is_long_lived { 1200 } else { 20 };
+            rounds.map(move |round| At {
+                process,
+                round,
+                is_long_lived,
+            })
+        };
+        let all = || 0..self.processes + self.long_lived;
+        let series = [0, 1].map(|subject| {
+            let samples = all().map(|process| self.samples(subject, laps(process).collect(), &mut random));
+            json!({"op": OP, "subject": (["old", "new"][subject]), "samples": samples.collect::<Value>()})
+        });
+        let process = |process| {
+            let reference =
+                |at| (6e4 / self.ghz[0] * if (self.is_crowded)(at) { 1.4 } else { 1.0 }) as u64;
+            json!({
+                "long_lived": process >= self.processes,
+                "clock_ghz": laps(process).map(|_| self.ghz[0]).collect::<Value>(),
+                "reference_ns": laps(process).map(reference).collect::<Value>(),
+            })
+        };
+        let shell = Simulation {
+            seed: self.seed,
+            ..Simulation::of(&[])
+        };
+        with(
+            shell.record(),
+            [
+                ("/settings/probing", json!({"crowded_above": 2875})),
+                (
+                    "/subjects",
+                    json!([{"name": "old", "kind": "library"}, {"name": "new", "kind": "library"}]),
+                ),
+                ("/processes", all().map(process).collect()),
+                ("/series", series.into()),
+            ],
+        )
+    }
+
+    fn samples(self, subject: usize, laps: Vec<At>, random: &mut Rng) -> Value {
+        let waited = |at| {
+            if subject == 1 {
+                (self.waited_ns)(at)
+            } else {
+                0
+            }
+        };
+        let ns = |&at: &At| {
+            let own = if subject == 1 { (self.new)(at) } else { 1.0 };
+            let crowding = if (self.is_crowded)(at) {
+                self.crowding[subject]
+            } else {
+                1.0
+            };
+            let noise = 1.0 + 0.01 * (random.f64() - 0.5);
+            (CALLS * CYCLES / self.ghz[subject] * own * crowding * noise) as u64 + waited(at)
+        };
+        let each = |value: &dyn Fn(At) -> u32| laps.iter().map(|&at| value(at)).collect::<Value>();
+        let waits = laps.iter().filter(|&&at| waited(at) > 0);
+        json!({
+            "process": laps[0].process,
+            "calls": CALLS as u64,
+            "ns": laps.iter().map(ns).collect::<Value>(),
+            "waited_ns": waits.map(|&at| json!([at.round, waited(at)])).collect::<Value>(),
+            "clock_mhz": each(&|_| (self.ghz[subject] * 1e3) as u32),
+            "crowding": each(&|at| if (self.is_crowded)(at) { CROWDED } else { ALONE }),
+        })
+    }
+
+    /// The exit code of a 1% gate, and new's time over old's, on which `report` must agree.
+    fn gate(self) -> (i32, Value) {
+        let folder = RecordFolder::with([self.record()]);
+        let ran = folder.run("compare 0.json --fail-above 1% -f json");
+        let speedup = ran.json()["rows"][0]["speedup"].as_f64().unwrap();
+        let gain = &row(&folder.data("report 0.json"), OP, "new")["gain_percent"].clone();
+        assert_near(gain, 100.0 * (speedup - 1.0), 1e-9);
+        (ran.code.unwrap(), json!(1.0 / speedup))
+    }
+}
+
+#[test]
+fn figures_are_those_of_a_core_of_ones_own() {
+    let data = RecordFolder::with([Run {
+        crowding: [1.8, 1.3],
+        ..SAME
+    }
+    .record()])
+    .data("report 0.json");
+    let old = row(&data, OP, "old");
+    assert_near(&old["cycles"], CYCLES, 50.0);
+    assert_near(&old["ns"], 30e3, 20.0);
+    assert_near(&old["ns_observed"], 30e3 * (0.4 + 0.6 * 1.8), 20.0);
+    assert_near(&old["quiet_percent"], 40.0, 1e-9);
+    assert_near(&old["ghz"], 3.0, 1e-6);
+    assert_eq!(old["marks"], json!([]));
+    assert_near(&row(&data, OP, "new")["gain_percent"], 0.0, 0.1);
+}
+
+#[test]
+fn a_core_that_is_never_quiet_is_marked_and_still_gated() {
+    let crowded = Run {
+        is_crowded: |_| true,
+        ..SAME
+    };
+    let data = RecordFolder::with([crowded.record()]).data("report 0.json");
+    assert_eq!(row(&data, OP, "old")["marks"], json!(["contended"]));
+    assert_near(&row(&data, OP, "old")["cycles"], 1.8 * CYCLES, 100.0);
+    assert_eq!(
+        [
+            crowded,
+            Run {
+                new: |_| 1.02,
+                ..crowded
+            }
+        ]
+        .map(|run| run.gate().0),
+        [0, 1]
+    );
+}
+
+#[test]
+fn a_core_without_a_profile_or_without_smt_is_not_taken_for_crowded() {
+    // A narrow core, whose probe always reads what a crowded wide one's would.
+    let narrow = Run {
+        is_crowded: |_| true,
+        ..SAME
+    }
+    .record();
+    let unknown = with(narrow.clone(), [("/settings/probing", json!({}))]);
+    let mut one_thread = narrow;
+    crate::simulate::samples(&mut one_thread).for_each(|samples| samples["crowding"] = json!([]));
+    for record in [unknown, one_thread] {
+        let data = RecordFolder::with([record]).data("report 0.json");
+        assert_eq!(row(&data, OP, "old")["marks"], json!([]));
+        assert_near(&row(&data, OP, "old")["quiet_percent"], 100.0, 1e-9);
+    }
+}
+
+#[test]
+fn time_that_was_taken_away_is_not_the_subjects() {
+    for run in [
+        SAME,
+        Run {
+            is_crowded: |_| true,
+            ..SAME
+        },
+    ] {
+        let mut record = run.record();
+        for samples in record["series"][1]["samples"].as_array_mut().unwrap() {
+            samples["ns"][4] = json!(samples["ns"][4].as_u64().unwrap() + 4_000_000);
+            samples["preempted"] = json!([4]);
+            samples["lost_ns"] = json!([[4, 4_000_000]]);
+        }
+        assert_eq!(
+            RecordFolder::with([record]).code("compare 0.json --fail-above 1%"),
+            0
+        );
+    }
+}
+
+#[test]
+fn every_kind_of_own_cost_counts_in_full() {
+    fn late(at: At, rounds: usize) -> bool {
+        at.is_long_lived && at.round >= rounds
+    }
+    let twice = Run {
+        long_lived: 2,
+        is_crowded: |at| at.round % 5 == 0,
+        ..SAME
+    };
+    let costs = [
+        (
+            "small bursts",
+            Run {
+                new: |at| {
+                    if (at.round + at.process) % 10 == 0 {
+                        1.6
+                    } else {
+                        1.0
+                    }
+                },
+                ..twice
+            },
+            1.06,
+        ),
+        (
+            "bursts that only crowded laps have",
+            Run {
+                new: |at| if at.round % 20 == 5 { 4.0 } else { 1.0 },
+                crowding: [1.0; 2],
+                ..twice
+            },
+            1.15,
+        ),
+        (
+            "sleeps",
+            Run {
+                waited_ns: |at| if at.round % 20 == 5 { 1_000_000 } else { 0 },
+                ..twice
+            },
+            1.0 + 50.0 / 240.0,
+        ),
+        (
+            "one process in ten",
+            Run {
+                processes: 200,
+                new: |at| if at.process % 10 == 3 { 1.5 } else { 1.0 },
+                ..twice
+            },
+            1.05,
+        ),
+        (
+            "age",
+            Run {
+                new: |at| if late(at, 600) { 2.0 } else { 1.0 },
+                ..twice
+            },
+            2.0,
+        ),
+        (
+            "bursts too rare for a fresh process",
+            Run {
+                new: |at| if at.round % 100 == 99 { 8.0 } else { 1.0 },
+                ..twice
+            },
+            1.06,
+        ),
+    ];
+    for (kind, run, slowdown) in costs {
+        println!("{kind}");
+        let (code, found) = run.gate();
+        assert_near(&found, slowdown, 0.01);
+        assert_eq!(code, 1);
+    }
+}
+
+#[test]
+fn one_long_lived_process_neither_passes_nor_fails_a_library_by_itself() {
+    let aged = Run {
+        new: |at| if at.round >= 600 { 1.2 } else { 1.0 },
+        ..SAME
+    };
+    assert_eq!(aged.gate().0, 3);
+    let only_the_first = Run {
+        long_lived: 2,
+        new: |at| {
+            if at.process == 100 && at.round >= 600 {
+                1.2
+            } else {
+                1.0
+            }
+        },
+        ..SAME
+    };
+    assert_eq!(only_the_first.gate().0, 0);
+    let by_layout = Run {
+        long_lived: 2,
+        new: |at| if at.is_long_lived { 1.2 } else { 1.0 },
+        ..SAME
+    };
+    assert_eq!(by_layout.gate().0, 0);
+}
+
+#[test]
+fn a_tight_gate_needs_enough_processes_to_have_met_a_slow_one() {
+    let folder = RecordFolder::with([Run {
+        processes: 20,
+        ..SAME
+    }
+    .record()]);
+    folder
+        .run("compare 0.json --fail-above 1%")
+        .exits(3)
+        .prints("only some processes");
+    assert_eq!(folder.code("compare 0.json --fail-above 5%"), 0);
+    // Processes that were never quiet count, unless one of them is the slow one.
+    let few_quiet = Run {
+        is_crowded: |at| (30..100).contains(&at.process),
+        ..SAME
+    };
+    assert_eq!(few_quiet.gate().0, 0);
+    assert_eq!(
+        Run {
+            new: |at| if at.process % 10 == 0 && (30..100).contains(&at.process) {
+                1.5
+            } else {
+                1.0
+            },
+            ..few_quiet
+        }
+        .gate()
+        .0,
+        3
+    );
+}
+
+#[test]
+fn a_lower_clock_is_charged_to_its_cause_and_pointed_out() {
+    let licensed = Run {
+        new: |_| 0.9,
+        ghz: [2.4, 1.8],
+        ..SAME
+    };
+    let folder = RecordFolder::with([
+        licensed.record(),
+        Run {
+            ghz: [3.0; 2],
+            seed: 1,
+            ..SAME
+        }
+        .record(),
+    ]);
+    assert_has(
+        &folder.text("report 0.json"),
+        "new takes fewer cycles than old but more time: it ran at 1.80 GHz",
+    );
+    assert!(!folder.text("report 1.json").contains("fewer cycles"));
+    assert_near(&licensed.gate().1, 1.2, 0.002);
+    let between = folder.data("compare 1.json 0.json --after new");
+    assert_near(&rows(&between)[0]["speedup"], 1.0 / 1.2, 0.002);
+}
+
+#[test]
+fn quiet_records_decide_one_percent_whatever_the_clock_and_the_crowding() {
+    let later = Run {
+        ghz: [2.5; 2],
+        is_crowded: |at| at.round % 5 > 0,
+        crowding: [1.3; 2],
+        seed: 1,
+        ..SAME
+    };
+    let never_quiet = Run {
+        is_crowded: |_| true,
+        ..later
+    };
+    let runs = [
+        SAME,
+        later,
+        Run {
+            new: |_| 1.02,
+            seed: 2,
+            ..later
+        },
+        never_quiet,
+    ];
+    let folder = RecordFolder::with(runs.map(Run::record));
+    let gate = |new| folder.code(&format!("compare 0.json {new}.json --fail-above 1%"));
+    assert_eq!([1, 2, 3].map(gate), [0, 1, 3]);
+    let trend = folder.data("trend 0.json 1.json 2.json");
+    let new = row(&trend, OP, "new");
+    assert_near(&new["drift_percent"], 2.0, 0.1);
+    assert_near(&new["drift_percent_low"], 1.6, 0.1);
+    assert_near(&new["steps"][0]["change_percent"], 2.0, 0.1);
+}
+
+#[test]
+fn a_gates_intervals_widen_with_its_looks() {
+    let ends = |looks: Value| {
+        let folder = RecordFolder::with([with(SAME.record(), [("/looks", looks)])]);
+        let data = folder.data("compare 0.json");
+        ["low", "high"].map(|end| rows(&data)[0][end].as_f64().unwrap())
+    };
+    let [once, few, many] = [
+        json!(null),
+        json!({"all": 8, "able_to_pass": 1}),
+        json!({"all": 30, "able_to_pass": 20}),
+    ]
+    .map(ends);
+    assert!(many[0] < few[0] && few[0] < once[0] && once[1] < few[1] && few[1] < many[1]);
+}
+
+#[test]
+fn damaged_probes_are_refused() {
+    for (field, value, cause) in [
+        (
+            "crowding",
+            json!([1]),
+            "different numbers of times and probes",
+        ),
+        ("clock_mhz", json!(vec![0; 20]), "0 MHz"),
+        ("lost_ns", json!([[20, 1]]), "off its CPU for longer"),
+        (
+            "waited_ns",
+            json!([[0, u64::MAX]]),
+            "off its CPU for longer",
+        ),
+    ] {
+        let record = with(
+            SAME.record(),
+            [(&format!("/series/0/samples/0/{field}"), value)],
+        );
+        RecordFolder::with([record]).refuses("report 0.json", cause);
+    }
+}

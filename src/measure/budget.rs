@@ -252,7 +252,9 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::measure::collect::Collector;
     use crate::ops::Op;
+    use crate::record::{Probing, Process, Samples, Series};
     use crate::subjects::Spec;
 
     fn plan(seconds: u64, precision: Option<f64>) -> Plan {
@@ -319,6 +321,43 @@ mod tests {
         let lives = lives(&mut Budget::new(&plan(24 * 3600, None), Duration::ZERO));
         let reported: Duration = lives.iter().map(|&(time, _)| time).sum();
         assert!(reported < Duration::from_secs(900), "{reported:?}");
+    }
+
+    #[test]
+    fn precision_stops_a_run_once_it_is_quiet_and_not_before() {
+        let plan = Plan {
+            cold: false,
+            ..plan(3600, Some(0.005))
+        };
+        let probing = Probing {
+            crowded_above: Some(2875),
+            ..Probing::default()
+        };
+        let (mut budget, mut collector) =
+            (Budget::new(&plan, Duration::ZERO), Collector::default());
+        let (case, subject) = (plan.ordinary_cases()[0], "portable".to_owned());
+        collector.series.push(Series {
+            case,
+            subject,
+            derived: false,
+            samples: Vec::new(),
+        });
+        while let Some(turn) =
+            budget.next_turn(Duration::ZERO, || Standing::new(&collector, probing))
+        {
+            let process = collector.processes.len();
+            assert!(process < 100);
+            budget.charge(&turn, Duration::ZERO);
+            collector.processes.push(Process::default());
+            collector.series[0].samples.push(Samples {
+                process: Some(process),
+                calls: 1,
+                ns: vec![1000; 10],
+                crowding: vec![if process < 40 { 4500 } else { 2600 }; 10],
+                ..Samples::default()
+            });
+        }
+        assert_eq!(collector.processes.len(), 51);
     }
 
     #[test]

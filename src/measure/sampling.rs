@@ -77,7 +77,6 @@ struct Process<'a> {
     /// How long it took to get to the first stint.
     set_up: Duration,
     rounds: usize,
-    stints: u32,
     /// The crowding around the last lap of the round before.
     last_crowding: Option<u16>,
 }
@@ -111,7 +110,6 @@ impl<'a> Process<'a> {
             random: fastrand::Rng::with_seed(!job.seed),
             set_up: began.elapsed(),
             rounds: 0,
-            stints: 0,
             last_crowding: None,
             entrants,
             shapes,
@@ -187,9 +185,9 @@ impl<'a> Process<'a> {
     }
 
     fn timed_rounds(&mut self, heats: &mut [Heat], rounds: usize) -> Result<(), Fault> {
-        let is_reported = match self.entrants.job.life {
-            Life::Short { thinning, .. } => self.stints.is_multiple_of(thinning),
-            Life::Long { .. } => true,
+        let thinning = match self.entrants.job.life {
+            Life::Short { thinning, .. } => thinning as usize,
+            Life::Long { .. } => 1,
         };
         for turn in 0..rounds {
             for heat in &mut *heats {
@@ -200,12 +198,12 @@ impl<'a> Process<'a> {
                 }
             }
             let round = self.round(heats, turn)?;
-            if is_reported {
+            // By pairs, which have both orders.
+            if ((self.rounds + turn) / 2).is_multiple_of(thinning) {
                 self.turns.link.send(Event::Round(round));
             }
         }
         self.rounds += rounds;
-        self.stints += 1;
         Ok(())
     }
 

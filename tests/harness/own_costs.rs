@@ -14,10 +14,10 @@ fn record(fault: &str, run: &str) -> Value {
 
 #[test]
 fn a_process_never_times_an_input_twice() {
-    // Only the wait for a lower clock repeats one, and outside the timing.
-    let repeats = "static int calls, repeats; calls++; repeats += is_timing() && is_repeated(secret); \
-                   if (calls > 2000 && repeats > calls / 2) abort()";
-    record(repeats, "run --time 2s");
+    record(
+        "if (is_timing() && is_repeated(secret)) abort()",
+        "run --time 2s --latency",
+    );
 }
 
 #[test]
@@ -38,10 +38,9 @@ fn a_sleep_is_the_subjects_own() {
 fn a_librarys_threads_are_moved_off_the_measuring_cpu() {
     let sandbox = with_fault("if (is_timing() && thread_shares_cpu()) abort()");
     let has_other_cpu = std::thread::available_parallelism().unwrap().get() > 1;
-    let run = sandbox.run(&format!("{QUICK} {BOTH} -o -"));
-    if has_other_cpu {
-        run.exits(0);
-    }
+    sandbox
+        .run(&format!("{QUICK} {BOTH} -o -"))
+        .exits(if has_other_cpu { 0 } else { 1 });
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn capacity_options_add_series_of_their_own() {
 }
 
 #[test]
-fn a_run_stops_once_it_is_precise_enough() {
+fn a_run_to_a_precision_ends_quiet_or_uses_all_its_time() {
     let arguments = "run --backend portable,auto --op x25519-base --precision 100% --time 60s -o -";
     let record = Sandbox::new().run(arguments).exits(0).json();
     let processes = list(&record["processes"]);

@@ -25,13 +25,13 @@ fn runs(noise: Noise, count: u64) -> impl Iterator<Item = Value> {
     })
 }
 
-fn covers(row: &Value, [low, high]: [&str; 2], truth: f64) -> bool {
+pub fn covers(row: &Value, [low, high]: [&str; 2], truth: f64) -> bool {
     (row[low].as_f64().unwrap()..=row[high].as_f64().unwrap()).contains(&truth)
 }
 
 /// The bounds are three standard deviations of the count, so too wide an interval fails as well.
 #[track_caller]
-fn assert_about_95_percent(what: &str, trials: impl Iterator<Item = bool>) {
+pub fn assert_about_95_percent(what: &str, trials: impl Iterator<Item = bool>) {
     let trials: Vec<bool> = trials.collect();
     let rate = trials.iter().filter(|&&covered| covered).count() as f64 / trials.len() as f64;
     println!("{what}: {:.1}% of {}", 100.0 * rate, trials.len());

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::coverage::{assert_about_95_percent, covers};
 use crate::folder::{RecordFolder, assert_has, assert_near, row, rows};
 use crate::simulate::{Simulation, with};
 
@@ -446,5 +447,38 @@ fn damaged_probes_are_refused() {
             [(&format!("/series/0/samples/0/{field}"), value)],
         );
         RecordFolder::with([record]).refuses("report 0.json", cause);
+    }
+}
+
+#[test]
+fn intervals_cover_the_truth_19_times_in_20() {
+    const RUNS: u64 = 400;
+    let run = |seed| {
+        let (processes, long_lived) = (16, 0);
+        let mut record = Run {
+            processes,
+            long_lived,
+            new: |_| 1.02,
+            seed,
+            ..SAME
+        }
+        .record();
+        let mut random = Rng::with_seed(!seed);
+        for samples in crate::simulate::samples(&mut record) {
+            let layout = 1.0 + 0.06 * (random.f64() - 0.5);
+            for lap in samples["ns"].as_array_mut().unwrap() {
+                *lap = json!((lap.as_f64().unwrap() * layout) as u64);
+            }
+        }
+        with(record, [("/machine/name", json!(format!("m{seed}")))])
+    };
+    let data = RecordFolder::with((0..RUNS).map(run)).data("report .");
+    for (figure, truth) in [("gain_percent", 100.0 * (1.0 / 1.02 - 1.0)), ("ns", 30.6e3)] {
+        let new = rows(&data).iter().filter(|row| row["backend"] == "new");
+        let ends = ["low", "high"].map(|end| format!("{figure}_{end}"));
+        assert_about_95_percent(
+            figure,
+            new.map(|row| covers(row, [&ends[0], &ends[1]], truth)),
+        );
     }
 }

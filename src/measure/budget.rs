@@ -71,8 +71,7 @@ pub struct Budget {
     processes_before_stopping: u32,
     /// The process count at which the precision is next looked at.
     next_look: u32,
-    /// The pass that made the run overrun.
-    overrun: Option<Vec<Case>>,
+    was_raised: bool,
 }
 
 impl Budget {
@@ -118,7 +117,7 @@ impl Budget {
             to_age,
             must_review_ageing: false,
             next_look: PROCESSES_BEFORE_STOPPING,
-            overrun: None,
+            was_raised: false,
         }
     }
 
@@ -161,9 +160,7 @@ impl Budget {
         // First what every pass must have; then the passes share the rest by weight.
         let pass =
             open.min_by_key(|pass| (std::cmp::Reverse(owed(pass)), pass.spent / pass.weight))?;
-        if !fits(pass) {
-            self.overrun.get_or_insert_with(|| pass.cases.clone());
-        }
+        self.was_raised |= !fits(pass);
         let mut turn = Turn::short(pass.cases.clone(), pass.process, spent);
         if let Life::Short { time, thinning } = &mut turn.life {
             *thinning = (*thinning).min(1 + left.div_duration_f64(*time) as u32);
@@ -230,8 +227,9 @@ impl Budget {
     /// Where the run did not go as it was asked to.
     pub fn warning(&self, spent: Duration, reached: Option<f64>) -> Option<String> {
         let time = humantime::format_duration(self.time);
-        if let Some(cases) = &self.overrun {
-            let purpose = match cases.iter().all(is_long) {
+        if self.was_raised {
+            let costliest = self.passes.iter().max_by_key(|pass| pass.spent)?;
+            let purpose = match costliest.cases.iter().all(is_long) {
                 true => "to hash such long messages twice with every subject",
                 false => "for an interval",
             };

@@ -322,7 +322,7 @@ fn methods(comparison: &Comparison) -> Vec<String> {
     {
         *last += match comparison.is_sequential {
             true => {
-                " The intervals allow for how often the gate looked: a wrong pass and a wrong failure each have a chance of at most 2.5%."
+                " The intervals allow for how often the gate looked: a change right at the threshold fails with a chance of at most 2.5%, and passes with one of about 5%."
             }
             false => " The intervals hold together with 95% confidence.",
         };

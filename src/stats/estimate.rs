@@ -13,13 +13,29 @@ pub fn confidence_per_row(rows: usize) -> f64 {
     1.0 - (1.0 - CONFIDENCE) / rows.max(1) as f64
 }
 
-/// The same for a gate's look number `look`, from 1 up. Each look is a chance to stop on luck, so
-/// each gets a share of the risk, and the shares of any number of looks add up to less than all of it.
-/// The first `early` looks get half of it.
-pub fn confidence_at_look(rows: usize, look: u32, early: f64) -> f64 {
+/// Each of a gate's looks is a chance to stop on luck, so each gets a share of the risk. The shares
+/// of looks 1, 2, 3... add up to 1, and the first `early` of them get half.
+fn share_of_risk(look: u32, early: f64) -> f64 {
     let place = f64::from(look.max(1)) + early;
-    let share = early / (place * (place - 1.0));
-    1.0 - (1.0 - confidence_per_row(rows)) * share
+    early / (place * (place - 1.0))
+}
+
+/// The confidence at which a gate may fail any of `rows` rows, at its look number `look`. Over all
+/// looks, it fails a change that is within the threshold with a chance of at most 2.5%.
+pub fn confidence_to_fail(rows: usize, look: u32) -> f64 {
+    1.0 - (1.0 - confidence_per_row(rows)) * share_of_risk(look, 10.0)
+}
+
+/// The confidence at which it may pass a row, counting only the looks at which it could have. Over
+/// all of them, it passes a change that is just beyond the threshold with a chance of about 5%.
+///
+/// To pass wrongly it must be wrong about that very row, so more rows are no more chances. And
+/// looks a quarter apart mostly see the same data, so their risks overlap by about half.
+pub fn confidence_to_pass(look: u32) -> f64 {
+    const RISK: f64 = 0.05;
+    const OVERLAP: f64 = 2.0;
+    // An interval has two ends, and only one can pass a row.
+    1.0 - 2.0 * RISK * OVERLAP * share_of_risk(look, 4.0)
 }
 
 /// The deviation of a sum of two independent errors. `f64::hypot` would need glibc 2.35.
@@ -229,9 +245,32 @@ mod tests {
     #[test]
     fn any_number_of_looks_shares_one_risk() {
         let risk: f64 = (1..100_000)
-            .map(|look| 1.0 - confidence_at_look(6, look, 10.0))
+            .map(|look| 1.0 - confidence_to_fail(6, look))
             .sum();
         assert!((0.0499..0.05).contains(&(6.0 * risk)), "{risk}");
+    }
+
+    #[test]
+    fn a_change_at_the_threshold_passes_one_time_in_twenty_however_long_the_gate_looks() {
+        const TRIALS: usize = 20_000;
+        let bound = |look| Normal::standard().inverse_cdf(0.5 + confidence_to_pass(look) / 2.0);
+        let bounds: Vec<f64> = (1..=30).map(bound).collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        let passes = |_: &usize| {
+            let (mut sum, mut processes) = (0.0, 0.0_f64);
+            bounds.iter().any(|bound| {
+                let more = if processes == 0.0 {
+                    66.0
+                } else {
+                    processes / 4.0
+                };
+                let normal = (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
+                (sum, processes) = (sum + normal * more.sqrt(), processes + more);
+                sum / processes.sqrt() > *bound
+            })
+        };
+        let rate = (0..TRIALS).filter(passes).count() as f64 / TRIALS as f64;
+        assert!((0.04..0.06).contains(&rate), "{rate}");
     }
 
     #[test]

@@ -15,7 +15,8 @@ mod robust;
 pub mod unprobed;
 
 pub use estimate::{
-    CONFIDENCE, Estimate, Interval, combined, confidence_at_look, confidence_per_row,
+    CONFIDENCE, Estimate, Interval, combined, confidence_per_row, confidence_to_fail,
+    confidence_to_pass,
 };
 pub use figure::{Ageing, Figure, PROCESSES_TO_PASS, PROCESSES_WANTED};
 pub use precision::{figures, precision};

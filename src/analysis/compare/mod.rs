@@ -16,10 +16,6 @@ use crate::stats::{self, Ageing, Estimate, Figure, Interval, PROCESSES_TO_PASS};
 /// of ten, so it needs enough processes to have seen one.
 const TIGHT_THRESHOLD: f64 = 0.05;
 
-/// A gate spends half of each risk on its first so many looks, by when it has usually decided.
-const EARLY_LOOKS: f64 = 10.0;
-const EARLY_PASSING_LOOKS: f64 = 4.0;
-
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
     #[error(
@@ -167,12 +163,9 @@ impl Comparison {
             new: new.run,
             options,
             confidence: looks.map_or(stats::confidence_per_row(compared), |looks| {
-                stats::confidence_at_look(compared, looks.all, EARLY_LOOKS)
+                stats::confidence_to_fail(compared, looks.all)
             }),
-            // To pass wrongly, a gate must be wrong about the very row that is too slow. More rows
-            // are no more chances of that, and nor are the looks at which it could not pass.
-            passing_confidence: looks
-                .map(|looks| stats::confidence_at_look(1, looks.able_to_pass, EARLY_PASSING_LOOKS)),
+            passing_confidence: looks.map(|looks| stats::confidence_to_pass(looks.able_to_pass)),
         };
         let mut rows: Vec<_> = matches
             .iter()

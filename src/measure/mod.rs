@@ -17,6 +17,7 @@ mod plan;
 mod runner;
 mod sampling;
 mod shape;
+mod stack;
 mod standing;
 mod stint;
 mod team;

@@ -9,9 +9,9 @@ use super::job::{Event, Lap, Life, Round, Sampling, SeriesInfo};
 use super::meter::Meter;
 use super::plan::is_long;
 use super::runner::{LapShape, Runner};
-use super::shape;
 use super::stint::{self, Entrants, Heat};
 use super::team::Team;
+use super::{shape, stack};
 use crate::machine::counters::{self, Counter};
 use crate::machine::{clock, scheduler};
 use crate::ops::{Op, Source};
@@ -100,6 +100,7 @@ impl<'a> Process<'a> {
         let entrants: &Entrants = Box::leak(Box::new(Entrants { job, subjects }));
         let mut source = Source::new(Backend::auto(), job.seed);
         let shapes = &*shape::calibrate(entrants, &mut source, &mut turns.callback())?.leak();
+        stack::touch();
         let threads = job.cases[0].threads;
         turns.last = turns.last.filter(|_| threads.is_none());
         meter.set_counting(threads.is_none());
@@ -197,7 +198,7 @@ impl<'a> Process<'a> {
                     _ => heat.runners.reverse(),
                 }
             }
-            let round = self.round(heats, turn)?;
+            let round = stack::at_random_depth(|| self.round(heats, turn))?;
             // By pairs, which have both orders.
             if ((self.rounds + turn) / 2).is_multiple_of(thinning) {
                 self.turns.link.send(Event::Round(round));

@@ -45,7 +45,7 @@ mod tests {
 
     #[test]
     fn each_depth_is_on_a_page_of_its_own() {
-        let page = || std::ptr::from_ref(black_box(&mut black_box(0u8))) as usize / 4096;
+        let page = || std::ptr::from_ref(black_box(&black_box(0u8))) as usize / 4096;
         let pages: BTreeSet<_> = (0..DEPTHS).map(|steps| descend(steps, page)).collect();
         assert_eq!(pages.len(), DEPTHS);
     }

@@ -1,24 +1,24 @@
 //! speed25519: measures X25519 and Ed25519 implementations and reports before and after.
+//!
+//! A release build leaves this crate unoptimised, which saves much of its time. Whatever is timed,
+//! traced or done for every lap belongs in `speed25519-core`.
 
+mod adapters;
 mod analysis;
 mod check;
 mod cli;
-mod digest;
 mod gate;
 mod import;
 mod io;
-mod leak;
 mod machine;
 mod measure;
 mod model;
-mod ops;
 mod parallel;
-mod record;
 mod render;
-mod stats;
-mod subjects;
-mod trace;
-mod worker;
+
+use speed25519_core::{
+    answers, hardware, leak, ops, pixels, record, stats, subjects, timing, trace, worker,
+};
 
 fn main() -> std::process::ExitCode {
     model::guest().unwrap_or_else(cli::main)

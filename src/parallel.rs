@@ -1,6 +1,6 @@
 //! Work on several threads, or on this one where the system allows no more.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -10,9 +10,21 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::
 
 /// `work` on each of `items`, in their order.
 pub fn map<'a, T: Sync, U: Send>(items: &'a [T], work: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
+    let results: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
+    for_each(items.len(), &|index| {
+        let result = work(&items[index]);
+        *results[index].lock().expect("no other thread has this one") = Some(result);
+    });
+    let result =
+        |it: Mutex<Option<U>>| it.into_inner().ok().flatten().expect("every item was done");
+    results.into_iter().map(result).collect()
+}
+
+/// Not generic, so that rayon's machinery is compiled once.
+fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
     match &*POOL {
-        Some(pool) => pool.install(|| items.par_iter().map(&work).collect()),
-        None => items.iter().map(work).collect(),
+        Some(pool) => pool.install(|| (0..count).into_par_iter().for_each(work)),
+        None => (0..count).for_each(work),
     }
 }
 

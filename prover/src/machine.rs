@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::binary::Symbol;
 use crate::failure::{Failure, Result, ensure};
-use crate::semantics::{Cell, Instruction, Isa, Op, Step};
+use crate::semantics::{Cell, Instruction, Isa, Op, Step, map_three};
 
 /// A kind of value, and a memory of them.
 pub trait Domain {
@@ -76,7 +76,9 @@ impl<D: Domain> Machine<D> {
                 Step::Constant(value) => result = self.domain.constant(value),
                 Step::Address(address) => result = self.domain.address(address),
                 Step::Get(cell) => result = self.get(cell)?,
-                Step::Apply(op, arguments) => result = self.domain.apply(op, arguments.map(temp)),
+                Step::Apply(op, arguments) => {
+                    result = self.domain.apply(op, map_three(arguments, temp))
+                }
                 Step::Load { address, bytes } => result = self.domain.load(temp(address), bytes)?,
                 Step::Set(cell, value) => {
                     self.domain.notice(cell, temp(value))?;

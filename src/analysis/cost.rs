@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::traced::Traced;
 use crate::record::{Case, Counters, CycleSource, Process, Samples, Series};
-use crate::stats::{Ageing, Estimate, Figure, Quiet, Readings, Replicate, Unit, unprobed};
+use crate::stats::{Ageing, Estimate, Figure, Quiet, Readings, Replicate, Shown, Unit, unprobed};
 
 /// About how many of a series' laps are kept to draw its distribution.
 const KEPT_LAPS: usize = 256;
@@ -69,19 +69,13 @@ impl Cost {
     /// The costs of all the subjects of one case, in a record with probes.
     pub fn probed(series: &[&Series], processes: &[Process], quiet: Quiet) -> Vec<Cost> {
         let cost = |(series, readings): (&&Series, Readings)| {
-            let is_all_kept = readings.contended || series.case.threads.is_some();
-            let kept = |samples: &Samples| -> Vec<bool> {
-                let disturbances = quiet.disturbances(samples).into_iter();
-                disturbances.map(|it| is_all_kept || it.is_none()).collect()
-            };
-            let laps = |samples: &Samples| -> Vec<f64> {
-                let laps = samples.ns.iter().zip(kept(samples)).filter(|it| it.1);
-                laps.map(|(&ns, _)| ns as f64 / samples.calls as f64)
-                    .collect()
+            let shown = match readings.contended || series.case.threads.is_some() {
+                true => Shown::All,
+                false => Shown::Undisturbed(quiet),
             };
             Cost {
                 readings: Some(readings),
-                ..Cost::without_times(series, laps, kept)
+                ..Cost::without_times(series, shown)
             }
         };
         let readings = Readings::of_case(series, processes, quiet);
@@ -106,10 +100,6 @@ impl Cost {
             Some(Replicate { value, ..*time })
         };
         let cost = |((series, ns), counted): ((&&Series, Vec<Replicate>), _)| {
-            let laps = |samples: &Samples| {
-                let laps = unprobed::per_call(series, samples, &samples.ns);
-                laps.into_iter().flatten().collect()
-            };
             Cost {
                 cycles: match source {
                     // The time of a row of threads is no one core's.
@@ -119,19 +109,13 @@ impl Cost {
                     _ => counted,
                 },
                 ns,
-                ..Cost::without_times(series, laps, |_| vec![true])
+                ..Cost::without_times(series, Shown::Unprobed)
             }
         };
         series.iter().zip(times).zip(counted).map(cost).collect()
     }
 
-    /// `laps` gives the times per call that are worth drawing. `kept` splits a process's single
-    /// calls into equal parts, and says of each whether it counts.
-    fn without_times(
-        series: &Series,
-        laps: impl Fn(&Samples) -> Vec<f64>,
-        kept: impl Fn(&Samples) -> Vec<bool>,
-    ) -> Cost {
+    fn without_times(series: &Series, shown: Shown) -> Cost {
         let samples = || series.samples.iter();
         let instructions = |samples: &Samples| {
             Some(Replicate {
@@ -140,28 +124,13 @@ impl Cost {
                 calls: samples.calls,
             })
         };
-        let single_calls = |samples: &Samples| -> Vec<f64> {
-            let kept = kept(samples);
-            let parts = samples
-                .call_ns
-                .chunks(samples.call_ns.len().div_ceil(kept.len().max(1)));
-            let calls = parts.zip(kept).filter(|it| it.1).flat_map(|it| it.0);
-            calls.map(|&ns| ns.max(1) as f64).collect()
-        };
-        let total: usize = samples().map(|samples| samples.ns.len()).sum();
-        let laps = samples()
-            .flat_map(laps)
-            .step_by(total.div_ceil(KEPT_LAPS).max(1));
         let counters = samples().map(|samples| samples.counters.clone());
-        let calls = samples()
-            .filter(|it| !it.call_ns.is_empty())
-            .map(single_calls);
         Cost {
             derived: series.derived,
             instructions: samples().filter_map(instructions).collect(),
             counters: counters.filter(|it| *it != Counters::default()).collect(),
-            laps: laps.map(|ns| ns as f32).collect(),
-            calls: calls.filter(|calls| !calls.is_empty()).collect(),
+            laps: shown.laps(series, KEPT_LAPS),
+            calls: shown.calls(series),
             ..Cost::empty(series.case, &series.subject)
         }
     }

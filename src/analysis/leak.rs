@@ -3,10 +3,8 @@
 use super::{Mark, Marks};
 use crate::ops::Op;
 use crate::record::Record;
+use crate::record::leaks::CONTROL;
 use crate::stats::leakage::Leakage;
-
-/// The name of the subject that leaks on purpose.
-pub const CONTROL: &str = "leaky control";
 
 pub struct Leaks {
     pub machine: String,

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 use super::cost::{Cost, Metric};
 use super::traced::Traced;
 use super::{Mark, Marks};
-use crate::record::{Process, Record, Series, Subject};
-use crate::stats::{self, Estimate, Quiet, Replicate};
+use crate::record::{Record, Series, Subject};
+use crate::stats::{self, Estimate, Quiet, Replicate, pace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
@@ -31,15 +31,7 @@ impl Run {
         }
         let series = std::mem::take(&mut record.series);
         let processes = std::mem::take(&mut record.processes);
-        let cycle_ns =
-            |process: &Process| undisturbed(process.clock_ghz.iter().map(|ghz| ghz.recip()));
-        let clocks: Vec<_> = processes
-            .iter()
-            .map(|process| cycle_ns(process).map(f64::recip))
-            .collect();
-        let reference = processes
-            .iter()
-            .map(|process| undisturbed(process.reference_ns.iter().map(|&ns| ns as f64)));
+        let clocks: Vec<_> = processes.iter().map(pace::clock_ghz).collect();
         let quiet = record
             .settings
             .probing
@@ -78,8 +70,8 @@ impl Run {
                 .and_then(|at| humantime::parse_rfc3339_weak(at).ok()),
             marks: Mark::of(&record),
             costs,
-            reference: reference.collect(),
-            quiet_reference_cycles: quiet.and_then(|_| quiet_reference_cycles(&processes)),
+            reference: processes.iter().map(pace::reference_ns).collect(),
+            quiet_reference_cycles: quiet.and_then(|_| pace::quiet_reference_cycles(&processes)),
             clocks,
             record,
         }
@@ -173,26 +165,4 @@ impl Run {
         let relative = |it: &Replicate| Some(ageing * it.value / self.reference_for(it, metric)?);
         cost.as_shared(metric).iter().filter_map(relative).collect()
     }
-}
-
-fn quiet_reference_cycles(processes: &[Process]) -> Option<f64> {
-    /// Below the share of quiet laps that a figure needs.
-    const LEAST_CROWDED: f64 = 0.03;
-    let rounds = processes
-        .iter()
-        .flat_map(|it| it.reference_ns.iter().zip(&it.clock_ghz));
-    let mut cycles: Vec<f64> = rounds.map(|(&ns, ghz)| ns as f64 * ghz).collect();
-    stats::quantiles(&mut cycles, [LEAST_CROWDED])
-        .map(|[low]| low)
-        .filter(|low| low.is_normal())
-}
-
-/// The typical one of a few timings of fixed work, whose preemptions nothing flags. Those only add
-/// time, and far more than a change of clock or a busy sibling does.
-fn undisturbed(times: impl Iterator<Item = f64>) -> Option<f64> {
-    const INTERRUPTED: f64 = 1.6;
-    let mut times: Vec<f64> = times.filter(|time| time.is_normal()).collect();
-    let least = times.iter().copied().reduce(f64::min)?;
-    times.retain(|&time| time < INTERRUPTED * least);
-    stats::midmean(&mut times)
 }

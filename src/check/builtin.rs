@@ -3,7 +3,7 @@
 use speed25519_kernels::reference::cases::{self, Kinds, Question, SignCase};
 use speed25519_kernels::reference::curve::L;
 
-use super::vector::{Expected, Latitude, Topic, Vector};
+use crate::answers::{Expected, Latitude, Topic, Vector};
 use crate::ops::{self, Input, Op, Source};
 
 /// Each operation is tried on this many ordinary inputs, with a message of each length below it.

@@ -1,10 +1,7 @@
 //! The cases of the bulk operations are those of the single calls, since the answers must be.
 
-use super::vector::{Latitude, Vector};
+use crate::answers::{Latitude, Vector};
 use crate::ops::{Level, Op};
-
-/// The lengths of batch that are asked in turn: part of a set of lanes, whole sets, and both.
-const LENGTHS: [usize; 14] = [1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 31, 64, 65, 130];
 
 /// Whether `op` is `wanted`, or has a bulk form that is.
 pub fn is_needed(op: Op, wanted: impl Fn(Op) -> bool) -> bool {
@@ -33,15 +30,4 @@ pub fn with_bulk(mut vectors: Vec<Vector>, wanted: impl Fn(Op) -> bool) -> Vec<V
     }
     vectors.retain(|vector| wanted(vector.op));
     vectors
-}
-
-/// Divides vectors into calls: one each, or several of a batch operation.
-pub fn calls(mut rest: &[Vector]) -> impl Iterator<Item = &[Vector]> {
-    let mut lengths = LENGTHS.into_iter().cycle();
-    std::iter::from_fn(move || {
-        let op = rest.first()?.op;
-        let most = if op.is_batch() { lengths.next()? } else { 1 };
-        let length = rest.iter().take(most).take_while(|it| it.op == op).count();
-        rest.split_off(..length)
-    })
 }

@@ -4,22 +4,15 @@ mod builtin;
 mod bulk;
 pub mod file;
 pub mod rules;
-mod signing;
-mod task;
-mod vector;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ops::{self, Input, Level, Op, Output};
+use crate::answers::{Checking, Latitude, Reply, Topic, Vector, Verdict};
+use crate::ops::{Level, Op};
 use crate::subjects::Spec;
 use crate::worker::{Ending, Failure, Supervisor, WorkerError};
 pub use builtin::generated;
 use rules::Stance;
-pub use signing::{OtherSignature, is_valid_signature, may_randomise};
-pub use task::Checking;
-use task::{Reply, Verdict};
-pub use vector::Vector;
-use vector::{Latitude, Topic};
 
 /// The most wrong answers of one operation and kind that are named.
 const NAMED_OF_A_KIND: usize = 2;
@@ -63,12 +56,6 @@ pub fn thorough(wanted: impl Fn(Op) -> bool, own: Vec<Vector>) -> Vec<Vector> {
     let mut vectors = builtin::thorough(|op| bulk::is_needed(op, &wanted));
     vectors.extend(own);
     bulk::with_bulk(vectors, |op| wanted(op) || op.level() == Level::Top)
-}
-
-/// Whether `output` is a right answer to an input of the kind that a run times.
-pub fn is_right(subject: &Spec, op: Op, input: &Input, output: &Output) -> bool {
-    output.starts_with(&op.answer(ops::reference(), input))
-        || (may_randomise(subject, op) && is_valid_signature(input, output))
 }
 
 /// `None` when interrupted.

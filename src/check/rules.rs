@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use speed25519_kernels::reference::cases::Question;
 
 use super::Findings;
-use super::vector::Topic;
+use crate::answers::Topic;
 
 /// Each point's heading, and what the subject does.
 pub type Rule = Vec<(&'static str, &'static str)>;

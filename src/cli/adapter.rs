@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::Outcome;
+use crate::adapters::{Language, RUN};
 use crate::io;
-use crate::subjects::adapters::{Language, RUN};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

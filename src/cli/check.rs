@@ -6,7 +6,8 @@ use anyhow::Context;
 
 use super::Outcome;
 use super::selection::{self, Selection};
-use crate::check::{self, Findings, Suite, Vector, rules};
+use crate::answers::Vector;
+use crate::check::{self, Findings, Suite, rules};
 use crate::io;
 use crate::render::Table;
 use crate::worker::Supervisor;

@@ -6,10 +6,11 @@ use speed25519_kernels::TimingMode;
 use strum::IntoEnumIterator;
 
 use super::{Outcome, list};
+use crate::hardware::counters::{Counter, Event};
+use crate::hardware::probes::{ChainTest, CoreFacts, CoreState, Probes};
+use crate::hardware::scheduler;
 use crate::io;
-use crate::machine::counters::{Counter, Event};
-use crate::machine::probes::{ChainTest, CoreFacts, CoreState, Probes};
-use crate::machine::{self, Placer, Profile, scheduler};
+use crate::machine::{self, Placer, Profile};
 use crate::record::Machine;
 use crate::stats::{self, Quiet};
 use crate::subjects::Spec;
@@ -90,7 +91,7 @@ fn identity(machine: Machine) -> Facts {
         ("auto", auto),
     ];
     facts.extend(constant_time(TimingMode::current()));
-    if !machine::IS_OPTIMISED {
+    if !speed25519_core::IS_OPTIMISED {
         facts.push((
             "build",
             "not optimised; rebuild with --release before measuring".to_owned(),
@@ -127,7 +128,7 @@ fn timing(profile: Option<&Profile>) -> Facts {
         Some(cpu) => format!("works; the idlest is CPU {cpu}"),
         None => "not possible here, so expect wider intervals".to_owned(),
     };
-    let core = CoreFacts::detect(profile);
+    let core = machine::core_facts(profile);
     let probes = Probes::new(core);
     let mut tests = Vec::new();
     let (began, cpu_began) = (Instant::now(), scheduler::cpu_time());

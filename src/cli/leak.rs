@@ -11,7 +11,6 @@ use super::selection::{self, Selection};
 use super::{Outcome, inputs, names, output, values};
 use crate::analysis::leak::{LeakRow, Leaks};
 use crate::leak::{Experiment, Target, secret_ops, taint};
-use crate::machine::probes::CoreFacts;
 use crate::machine::{self, Placer};
 use crate::ops::Op;
 use crate::record::{Origin, Record};
@@ -122,7 +121,7 @@ fn test(targets: Vec<Target>, args: &Args) -> anyhow::Result<Option<Vec<LeakRow>
     let time = args.time / targets.len() as u32;
     let bar = super::measuring::progress_bar(targets.len() as u64, "testing")?;
     let mut placer = Placer::new();
-    let core = CoreFacts::detect(None);
+    let core = machine::core_facts(None);
     let mut rows = Vec::new();
     for target in targets {
         let (began, cpus) = (Instant::now(), placer.place(1));

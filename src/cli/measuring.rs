@@ -13,7 +13,7 @@ use crate::measure::{Plan, Run};
 use crate::record::{Machine, Record};
 use crate::subjects::Spec;
 use crate::worker::{self, Supervisor, WorkerError};
-use crate::{io, machine, trace};
+use crate::{io, machine, measure};
 
 /// Ctrl-C, SIGTERM, and the SIGHUP of a dropped connection. They kill as usual until there is
 /// something to save.
@@ -83,13 +83,13 @@ pub fn measure(
 pub fn trace(
     record: &mut Record,
     subjects: &[Spec],
-    requests: &[trace::Request],
+    requests: &[measure::TraceRequest],
     timeout: Duration,
     interrupts: &Interrupts,
 ) -> anyhow::Result<bool> {
     let supervisor = interrupts.supervisor(timeout);
     let bar = progress_bar(requests.len() as u64, "tracing")?;
-    Ok(trace::add_traces(
+    Ok(measure::add_traces(
         record,
         subjects,
         requests,

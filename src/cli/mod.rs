@@ -29,10 +29,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::check::Checking;
+use crate::answers::Checking;
 use crate::leak::{Experiment, PathCheck};
-use crate::measure::Sampling;
 use crate::subjects::Survey;
+use crate::timing::Sampling;
 use crate::trace::Tracing;
 use crate::worker;
 

@@ -7,7 +7,6 @@ use std::path::Path;
 
 use super::measuring::{self, Interrupts};
 use super::{Outcome, inputs, report, selection};
-use crate::machine::probes::CoreFacts;
 use crate::record::Record;
 use crate::{io, machine};
 pub use args::Args;
@@ -19,7 +18,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let profile = measuring::profile(args.profile.as_deref(), &mut warnings)?;
     let mut machine = machine::describe(profile.as_ref());
     machine.name = args.machine.clone().unwrap_or(machine.name);
-    let plan = args.plan(CoreFacts::detect(profile.as_ref()), &mut warnings)?;
+    let plan = args.plan(machine::core_facts(profile.as_ref()), &mut warnings)?;
     warnings.extend(selection::twins(&plan.subjects));
     match &args.output {
         Some(path) => {

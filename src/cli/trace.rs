@@ -10,10 +10,10 @@ use super::batch::Batch;
 use super::measuring::{self, Interrupts};
 use super::selection::{self, Selection, list};
 use super::{Outcome, inputs, names, run, values};
-use crate::machine::probes::CoreFacts;
 use crate::measure::Plan;
+use crate::measure::TraceRequest;
 use crate::ops::Op;
-use crate::trace::{self, Request};
+use crate::trace;
 use crate::{io, machine};
 
 #[derive(Debug, clap::Args)]
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let time = plan.time / cases.len() as u32;
     let requests: Vec<_> = cases
         .into_iter()
-        .map(|case| Request { case, time })
+        .map(|case| TraceRequest { case, time })
         .collect();
     let is_whole = measuring::trace(&mut record, &plan.subjects, &requests, timeout, &interrupts)?;
     record.partial |= interrupts.defer().load(Ordering::SeqCst);
@@ -105,7 +105,7 @@ impl Args {
         );
         Ok(Plan {
             batch,
-            ..Plan::ordinary(subjects, ops, self.time / 2, CoreFacts::detect(None))
+            ..Plan::ordinary(subjects, ops, self.time / 2, machine::core_facts(None))
         })
     }
 

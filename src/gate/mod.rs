@@ -12,8 +12,8 @@ use std::time::Duration;
 use crate::analysis::Run;
 use crate::analysis::compare::{CompareError, Comparison, Options, Side};
 use crate::analysis::gate::Decision;
+use crate::measure::TraceRequest;
 use crate::record::Record;
-use crate::trace::Request;
 pub use sampling::{LEAST_QUIET_PERCENT, sample};
 
 pub const OLD: &str = "old";
@@ -37,7 +37,7 @@ pub fn compare(
 }
 
 /// What to trace, to find the functions behind the rows that are too slow.
-pub fn causes_wanted(comparison: &Comparison) -> Vec<Request> {
+pub fn causes_wanted(comparison: &Comparison) -> Vec<TraceRequest> {
     /// A change of 5% needs this many seconds of samples, and one of half the size four times that.
     const SECONDS_FOR_5_PERCENT: f64 = 0.8;
     const LEAST_SECONDS: f64 = 0.25;
@@ -53,7 +53,7 @@ pub fn causes_wanted(comparison: &Comparison) -> Vec<Request> {
     let most = MOST_SECONDS_IN_ALL / slower.len() as f64;
     let requests = slower.iter().map(|&(case, change)| {
         let seconds = SECONDS_FOR_5_PERCENT * (0.05 / (1.0 / change.speedup - 1.0)).powi(2);
-        Request {
+        TraceRequest {
             case,
             time: Duration::from_secs_f64(seconds.min(most).max(LEAST_SECONDS)),
         }

@@ -10,9 +10,10 @@ use std::time::Duration;
 use super::verdict;
 use crate::analysis::compare::{Comparison, Difference, Options};
 use crate::analysis::gate::Decision;
-use crate::measure::{self, Life, Plan, Taken, Turn};
+use crate::measure::{self, Plan, Taken, Turn};
 use crate::record::{Case, Looks, Record};
 use crate::stats::{Ageing, PROCESSES_WANTED};
+use crate::timing::Life;
 use crate::worker::WorkerError;
 
 /// With a smaller share of quiet laps, all the laps together give narrower intervals.

@@ -2,13 +2,14 @@
 
 mod input;
 mod output;
-mod terminal;
 
 use std::path::Path;
 
 pub use input::read_text;
-pub use output::{WriteError, check_folder, check_writable, fresh_folder, write, write_folder};
-pub use terminal::{is_dangerous, note, print, printable, warn};
+pub use output::{
+    WriteError, check_folder, check_writable, fresh_folder, print, write, write_folder,
+};
+pub use speed25519_core::terminal::{is_dangerous, note, printable, warn};
 
 /// Whether `path` is `-`, which stands for stdin or stdout.
 pub fn is_standard_stream(path: &Path) -> bool {

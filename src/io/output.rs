@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::terminal::unless_pipe_closed;
-use super::{is_standard_stream, print, printable};
+use super::{is_standard_stream, printable};
+use speed25519_core::terminal::without_ci_commands;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {name}")]
 pub struct WriteError {
-    pub(super) name: String,
-    pub(super) source: io::Error,
+    name: String,
+    source: io::Error,
 }
 
 fn at<T>(path: &Path, result: io::Result<T>) -> Result<T, WriteError> {
@@ -168,6 +168,23 @@ fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
         .prefix(".speed25519-")
         .make_in(folder, |path| File::create_new(path))
+}
+
+/// Writes to stdout. A reader that has gone away, such as `head`, is not an error.
+pub fn print(output: impl AsRef<str>) -> Result<(), WriteError> {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(without_ci_commands(output.as_ref()).as_bytes());
+    unless_pipe_closed(written.and_then(|()| stdout.flush())).map_err(|source| WriteError {
+        name: "stdout".to_owned(),
+        source,
+    })
+}
+
+fn unless_pipe_closed(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }
 
 #[cfg(test)]

@@ -1,32 +1,36 @@
-//! The machine: its CPU's identity and profile, its counters and probes, its caches, and pinning.
+//! The machine as a record describes it, its CPU's profile, and which CPUs to measure on.
 
-pub mod caches;
-pub mod clock;
-pub mod counters;
-mod cpu;
-mod host;
-mod loops;
-pub mod probes;
 mod profile;
-pub mod scheduler;
 mod topology;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
-use crate::record;
-pub use cpu::{Cpu, CpuId};
-pub use host::{emulator, executable};
-pub use profile::{Arch, ModelSettings, Profile};
-pub use topology::{Placer, Topology};
+use speed25519_core::{IS_OPTIMISED, digest};
 
-pub const IS_OPTIMISED: bool = !matches!(env!("SPEED25519_OPT_LEVEL").as_bytes(), b"0");
+use crate::hardware::probes::CoreFacts;
+use crate::hardware::{Cpu, emulator, executable, host};
+use crate::record;
+pub use profile::{ModelSettings, Profile};
+pub use topology::{Placer, Topology};
 
 /// The embedded profile of the CPU that this runs on.
 pub fn profile() -> Option<Profile> {
     let cpu = Cpu::detect();
     Profile::of(cpu.arch?, cpu.id.as_ref())
+}
+
+/// What the probes need to know of this CPU. `chosen` counts only where the CPU has no profile of
+/// its own, since a wrong one would take every lap for crowded.
+pub fn core_facts(chosen: Option<&Profile>) -> CoreFacts {
+    let own = profile().filter(|own| !own.is_generic());
+    let profile = own.as_ref().or(chosen);
+    CoreFacts {
+        lacks_smt: profile.is_some_and(|it| it.smt == Some(false)),
+        no_ops_per_cycle: profile.and_then(|it| it.no_ops_per_cycle),
+        multiply_latency: own.as_ref().and_then(|it| it.multiply_latency),
+        is_emulated: emulator().is_some(),
+    }
 }
 
 /// What a record says about this machine.
@@ -59,7 +63,7 @@ pub fn describe(profile: Option<&Profile>) -> record::Machine {
 pub fn build() -> record::Build {
     record::Build {
         version: env!("CARGO_PKG_VERSION").to_owned(),
-        sha256: executable().and_then(|path| crate::digest::sha256(&path).ok()),
+        sha256: executable().and_then(|path| digest::sha256(&path).ok()),
         rustc: Some(env!("SPEED25519_RUSTC").to_owned()),
         optimised: IS_OPTIMISED,
     }
@@ -79,14 +83,10 @@ fn name(instance_type: Option<&str>, microarchitecture: String) -> String {
     }
 }
 
-/// The value in one of the kernel's small files, where it exists.
-fn setting(path: impl AsRef<Path>) -> Option<String> {
-    let value = fs::read_to_string(path).ok()?.trim().to_owned();
-    (!value.is_empty()).then_some(value)
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::CpuId;
+use crate::hardware::{Arch, CpuId};
 
 /// The text of every file in `profiles/`, listed by `build.rs`.
 const EMBEDDED: &[&str] = &include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
@@ -55,17 +55,6 @@ impl ModelSettings {
     pub fn has(&self, extension: &str) -> bool {
         self.extensions.iter().flatten().any(|it| it == extension)
     }
-}
-
-/// An ISA, displayed as Rust and `uname` spell it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
-pub enum Arch {
-    #[serde(rename = "x86_64")]
-    #[strum(serialize = "x86_64")]
-    X86_64,
-    #[serde(rename = "aarch64")]
-    #[strum(serialize = "aarch64")]
-    Aarch64,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::{scheduler, setting};
+use crate::hardware::{scheduler, setting};
 
 /// The unit of `/proc/stat`.
 const TICK: Duration = Duration::from_millis(10);

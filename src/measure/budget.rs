@@ -3,12 +3,10 @@
 use std::time::Duration;
 
 use super::Plan;
-use super::job::Life;
-use super::plan::is_long;
-use super::shape::{LAP, THREADED_LAP};
 use super::standing::Standing;
 use crate::record::Case;
 use crate::stats::PROCESSES_WANTED;
+use crate::timing::{LAP, Life, THREADED_LAP, is_long};
 
 /// Fewer give an interval too wide to mean anything, so a shorter `--time` is overrun.
 const FEWEST_PROCESSES: u32 = 5;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::job::{Event, Lap, Life, Round, Sampling, SeriesInfo};
 use crate::record::{Counters, CycleSource, Process, Record, Samples, Series};
+use crate::timing::{Event, Lap, Life, Round, Sampling, SeriesInfo};
 
 #[derive(Clone, Default)]
 pub struct Collector {

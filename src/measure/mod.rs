@@ -1,49 +1,36 @@
 //! Takes the samples that make a record.
 //!
 //! A run checks every subject, then starts one fresh, pinned process after another until its time
-//! is spent. Each process times *rounds*: a short *lap* of every subject on every case, in balanced
-//! random order, with probes of the core around each. `docs/method.md` gives the reasons at length.
+//! is spent. `timing` is what those do.
 //!
-//! In this process: `vetting`; `budget` -> `standing` -> `collect`. In the workers: `sampling` -> `team`,
-//! `meter`, `shape` -> `stint` -> `runner`; and for subjects in other processes `warm_up` ->
-//! `remote` -> `accounts`. Both sides know `job`.
+//! `vetting`; `budget` -> `standing` -> `collect`. `traces` adds to a finished record.
 
-mod accounts;
 mod budget;
 mod collect;
-mod helpers;
-mod job;
-mod licence;
-mod meter;
 mod plan;
-mod remote;
-mod runner;
-mod sampling;
-mod shape;
-mod stack;
 mod standing;
-mod stint;
-mod team;
+mod traces;
 mod vetting;
-mod warm_up;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant, SystemTime};
 
 use speed25519_kernels::Backend;
 
-use crate::machine::{self, Placer, clock};
+use crate::hardware::clock;
+use crate::machine::{self, Placer};
 use crate::ops::{Op, Source};
 use crate::record::{self, Machine, Origin, Record, Settings};
 use crate::stats::Quiet;
 use crate::subjects::{self, Spec};
+use crate::timing::{Event, Life, Sampling};
 use crate::worker::{Ending, Supervisor, WorkerError};
 use budget::Budget;
 pub use budget::Turn;
 use collect::Collector;
-pub use job::{Life, Sampling};
 pub use plan::Plan;
 use standing::Standing;
+pub use traces::{TraceRequest, add_traces};
 
 /// Operations are counted on this many inputs, or on as many as have this many bytes of messages.
 const COUNTED_INPUTS: usize = 256;
@@ -170,7 +157,7 @@ impl<'a> Run<'a> {
         let mut events = Vec::new();
         let ending = self.supervisor.run(&job, |event| {
             match event {
-                job::Event::Unsteady(subject) => {
+                Event::Unsteady(subject) => {
                     let name = job.subjects[subject].name();
                     self.unsteady.insert(name.to_owned());
                 }
@@ -218,7 +205,7 @@ impl<'a> Run<'a> {
         Standing::new(&self.collector, self.plan.probing())
     }
 
-    fn tell_placer(&mut self, job: &Sampling, events: &[job::Event], took: Duration) {
+    fn tell_placer(&mut self, job: &Sampling, events: &[Event], took: Duration) {
         self.placer.used(&job.cpus, collect::cpu_time(events, took));
         let readings: Vec<u16> = collect::crowding(events).collect();
         let quiet = Quiet::new(self.plan.probing(), readings.clone());

@@ -3,17 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::machine::probes::CoreFacts;
+use crate::hardware::probes::CoreFacts;
 use crate::ops::{self, Level, Op};
 use crate::record::{Case, Mode, Probing};
 use crate::subjects::{Exec, Spec};
-
-/// One call on a longer message outlasts a lap, and would leave the other cases few rounds.
-const LONG_MESSAGE: u32 = 64 << 10;
-
-pub(super) fn is_long(case: &Case) -> bool {
-    case.message_bytes > Some(LONG_MESSAGE)
-}
+use crate::timing::is_long;
 
 #[derive(Clone, Debug)]
 pub struct Plan {

@@ -3,11 +3,13 @@
 use num_bigint::BigUint;
 use speed25519_kernels::reference::curve::{Fe, L, Point};
 
-use super::plan::{Plan, is_long};
-use crate::check::{self, Findings, Suite, Vector};
+use super::Plan;
+use crate::answers::Vector;
+use crate::check::{self, Findings, Suite};
 use crate::ops::{Input, Op, Source};
 use crate::record;
 use crate::subjects::Spec;
+use crate::timing::is_long;
 use crate::worker::{Supervisor, WorkerError};
 
 /// Each subject is checked on this many generated inputs of each case.

@@ -12,7 +12,7 @@ use crate::record::{Build, Case, Mode, Subject};
 use crate::subjects::library::{Calling, Library};
 use crate::subjects::{self, Spec};
 use crate::trace::{self, Follower, Owner, Path, Symbols};
-use crate::{check, io, machine};
+use crate::{answers, io, machine};
 
 /// The first argument of a guest. The second is its [`Request`], in JSON, and the third the file
 /// for its answer.
@@ -136,13 +136,14 @@ fn follow(
     spec: &Spec,
 ) -> Result<Path, Untraced> {
     // It is never dropped, since that would call into a subject that may be half way through.
-    let call = Box::leak(subject.bind(op, inputs).ok_or(Untraced::WrongAnswer)?);
+    let call = subject.bind(op, inputs).ok_or(Untraced::WrongAnswer)?;
+    let call = Box::leak(Box::new(call));
     let (mut outputs, items) = (vec![UNWRITTEN; inputs.len()], inputs.len() / 2);
-    let mut is_accepted = call(items..2 * items, &mut outputs);
-    let path = follower.follow(|| is_accepted &= call(0..items, &mut outputs))?;
-    let is_right = |at: usize| check::is_right(spec, op, &inputs[at], &outputs[at]);
-    match is_accepted && (0..items).all(is_right) {
-        true => Ok(path.clone()),
+    let is_warm = call(items..2 * items, &mut outputs);
+    let (path, is_accepted) = follower.follow_call(call, 0..items, &mut outputs)?;
+    let is_right = |at: usize| answers::is_right(spec, op, &inputs[at], &outputs[at]);
+    match is_warm && is_accepted && (0..items).all(is_right) {
+        true => Ok(path),
         false => Err(Untraced::WrongAnswer),
     }
 }
@@ -151,11 +152,7 @@ fn follow_loops(spec: &Spec, op: Op, mode: Mode, rounds: [u64; 2]) -> Traced {
     let mut probe = spec.probe(op, mode).ok_or(Untraced::WrongAnswer)?;
     let mut follower = Follower::with_addresses()?;
     probe.run(1);
-    let follow = |rounds| {
-        let mut calls = 0;
-        let path = follower.follow(|| calls = probe.run(rounds))?.clone();
-        Ok((path, calls))
-    };
+    let follow = |rounds| Ok(follower.follow_rounds(&mut probe, rounds)?);
     rounds.into_iter().map(follow).collect()
 }
 

@@ -9,8 +9,9 @@ use object::{Architecture, Object};
 
 use super::Error;
 use super::guest::{Description, FLAG, Request, Traced};
+use crate::hardware::Arch;
 use crate::io;
-use crate::machine::{Arch, ModelSettings};
+use crate::machine::ModelSettings;
 
 /// A guest that takes longer than this has hung. One that follows a batch gets five times as long.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -4,7 +4,8 @@ use std::io::{Seek, Write};
 use std::process::Command;
 
 use super::Error;
-use crate::machine::{Arch, ModelSettings};
+use crate::hardware::Arch;
+use crate::machine::ModelSettings;
 use crate::trace::Instruction;
 
 /// The first release with `--call-latency`, APX's registers and all the profiles' CPUs, and the one

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use super::Error;
 use super::guest::{Description, Runnable};
 use super::host::{Host, check_binary};
-use crate::machine::{self, Arch, ModelSettings, Profile};
+use crate::hardware::{self, Arch};
+use crate::machine::{self, ModelSettings, Profile};
 use crate::ops::Op;
 use crate::record::{Build, SubjectKind};
 use crate::subjects::Spec;
@@ -134,7 +135,7 @@ struct Here<'a> {
 impl<'a> Here<'a> {
     fn new(profile: &Profile, settings: &'a ModelSettings, ops: &[Op]) -> Here<'a> {
         let own = machine::profile()
-            .filter(|it| it.arch == profile.arch && machine::emulator().is_none());
+            .filter(|it| it.arch == profile.arch && hardware::emulator().is_none());
         let has = |name: &str| trace::host_extensions().contains(&name);
         let extensions = settings.extensions.as_ref();
         let has_all = extensions.is_some_and(|all| all.iter().all(|name| has(name)));

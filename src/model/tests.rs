@@ -5,7 +5,8 @@ use regex_lite::Regex;
 
 use super::llvm::Llvm;
 use super::predict::listing;
-use crate::machine::{Arch, Profile};
+use crate::hardware::Arch;
+use crate::machine::Profile;
 use crate::trace::{Flow, Instruction, Path};
 
 /// A path that runs each of `program`'s instructions once, with every register at 4096, and the

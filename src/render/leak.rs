@@ -9,7 +9,8 @@ use super::document::{Block, Document, Medium};
 use super::fields::mark_names;
 use super::number::{amount, amount_cell, duration, marked, meanings, prose_list};
 use super::table::{Cell, Table, Tone};
-use crate::analysis::leak::{CONTROL, LeakRow, Leaks};
+use crate::analysis::leak::{LeakRow, Leaks};
+use crate::record::leaks::CONTROL;
 use crate::stats::leakage::THRESHOLD;
 
 /// Where the chart's logarithmic axis ends.

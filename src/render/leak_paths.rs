@@ -8,8 +8,8 @@ use super::document::{Block, Document, Medium};
 use super::functions::name_cell;
 use super::number::{count, prose_list};
 use super::table::{Cell, Table, Tone};
-use crate::analysis::leak::CONTROL;
-use crate::analysis::leak_paths::{Kind, PathLeaks, PathRow, PathVerdict, Place};
+use crate::analysis::leak_paths::{PathLeaks, PathRow};
+use crate::record::leaks::{CONTROL, Kind, PathVerdict, Place};
 
 const METHOD: &str = "Every instruction that was executed, and every address that it used, was compared between edge and random secrets. That can't see an instruction whose own time depends on its operands, or a path that none of these secrets takes.";
 

@@ -23,8 +23,6 @@ mod libraries;
 mod linking;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod own_costs;
-#[cfg(feature = "peers")]
-mod peers;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod recognition;
 mod run;

@@ -13,11 +13,9 @@ static SOURCES: LazyLock<PathBuf> = LazyLock::new(|| {
         "metadata",
         "--format-version=1",
         "--offline",
-        "--filter-platform",
+        "--filter-platform=host-tuple",
     ]);
-    cargo
-        .arg(env!("SPEED25519_TARGET"))
-        .current_dir(env!("CARGO_MANIFEST_DIR"));
+    cargo.current_dir(env!("CARGO_MANIFEST_DIR"));
     let metadata = finish(&mut cargo).exits(0).json();
     let mut packages = metadata["packages"].as_array().unwrap().iter();
     let package = packages.find(|it| it["name"] == "aws-lc-sys").unwrap();

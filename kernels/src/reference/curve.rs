@@ -52,9 +52,11 @@ impl Fe {
     }
 }
 
+// Inlined, these would be much of the crate's compile time.
 impl Add for &Fe {
     type Output = Fe;
 
+    #[inline(never)]
     fn add(self, other: &Fe) -> Fe {
         Fe::new(&self.0 + &other.0)
     }
@@ -63,6 +65,7 @@ impl Add for &Fe {
 impl Sub for &Fe {
     type Output = Fe;
 
+    #[inline(never)]
     fn sub(self, other: &Fe) -> Fe {
         self + &-other
     }
@@ -71,6 +74,7 @@ impl Sub for &Fe {
 impl Neg for &Fe {
     type Output = Fe;
 
+    #[inline(never)]
     fn neg(self) -> Fe {
         Fe::new(&*P - &self.0)
     }
@@ -79,6 +83,7 @@ impl Neg for &Fe {
 impl Mul for &Fe {
     type Output = Fe;
 
+    #[inline(never)]
     fn mul(self, other: &Fe) -> Fe {
         Fe::new(&self.0 * &other.0)
     }

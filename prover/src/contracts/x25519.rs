@@ -147,7 +147,9 @@ fn elements(results: impl IntoIterator<Item = (Place, Poly)>) -> Facts {
         let (slot, range) = slot_and_range(place);
         (slot, Fact::Element(range, value))
     };
-    results.into_iter().map(fact).collect()
+    let mut facts = Facts::new();
+    facts.extend(results.into_iter().map(fact));
+    facts
 }
 
 /// The variables stand for results on the decoded inputs, and on nothing else.

@@ -230,3 +230,10 @@ impl Isa {
         }
     }
 }
+
+/// `f` of each of an operation's arguments. Optimised for size, as a release build of this crate is,
+/// the arrays' own `map` takes a tenth of a proof's time.
+#[inline(always)]
+pub fn map_three<T, U>([a, b, c]: [T; 3], mut f: impl FnMut(T) -> U) -> [U; 3] {
+    [f(a), f(b), f(c)]
+}

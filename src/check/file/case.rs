@@ -3,7 +3,7 @@
 use serde_json::Value;
 use speed25519_kernels::reference::cases::{SignCase, VerifyCase, X25519Case};
 
-use crate::check::vector::{Expected, Topic, Vector};
+use crate::answers::{Expected, Topic, Vector};
 use crate::ops::{Input, Op};
 
 /// A field's names. Letter case, `_` and `-` make no difference, and messages use the first.

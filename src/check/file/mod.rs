@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::vector::Vector;
+use crate::answers::Vector;
 use case::{Case, Unusable};
 
 /// Where an object keeps its groups or its cases.

@@ -11,13 +11,13 @@ use crate::analysis::compare::Options;
 use crate::cli::compare::thresholds;
 use crate::cli::measuring::{self, Interrupts};
 use crate::cli::selection;
-use crate::machine::counters::{Counter, Event};
-use crate::machine::probes::CoreFacts;
+use crate::hardware::counters::{Counter, Event};
+use crate::measure::TraceRequest;
 use crate::measure::{Plan, Run};
 use crate::ops::Op;
 use crate::record::{Record, SubjectKind};
 use crate::subjects::Spec;
-use crate::trace::{self, Request};
+use crate::trace;
 use crate::worker::WorkerError;
 use crate::{gate, machine};
 
@@ -157,7 +157,7 @@ impl<'a> Gauge<'a> {
                 subjects.to_vec(),
                 self.ops.clone(),
                 time,
-                CoreFacts::detect(None),
+                machine::core_facts(None),
             )
         };
         let machine = machine::describe(machine::profile().as_ref());
@@ -183,7 +183,7 @@ impl<'a> Gauge<'a> {
         let requests: Vec<_> = plan
             .ordinary_cases()
             .into_iter()
-            .map(|case| Request { case, time })
+            .map(|case| TraceRequest { case, time })
             .collect();
         let is_whole = measuring::trace(
             record,

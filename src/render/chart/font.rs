@@ -1,13 +1,16 @@
 //! Measures and rasterises text with an embedded font, so that no machine needs one installed.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use ab_glyph::{Font as _, FontRef, PxScaleFont, ScaleFont};
-use plotters::style::RGBColor;
+use plotters::style::{Color, RGBColor};
 use unicode_width::UnicodeWidthChar;
 
 use super::palette::{FAINT, INK};
 use crate::io::printable;
+use crate::pixels::{Canvas, Mask};
 
 /// What an SVG asks its viewer for. The fallbacks are no wider than the font that is measured.
 pub const FAMILY: &str = "DejaVu Sans,Helvetica,Arial,sans-serif";
@@ -19,6 +22,20 @@ static FACES: LazyLock<[FontRef; 2]> = LazyLock::new(|| {
     [dejavu::sans::regular(), dejavu::sans::bold()]
         .map(|bytes| FontRef::try_from_slice(bytes).expect("the embedded font is valid"))
 });
+
+/// Looking a character up in the font is slow, and a page measures each many times.
+static LATIN_ADVANCES: LazyLock<[Vec<f32>; 2]> = LazyLock::new(|| {
+    let of_face = |face| ('\0'..='ÿ').map(|c| advance_in_ems(face, c)).collect();
+    FACES.each_ref().map(of_face)
+});
+
+/// A glyph is rasterised once for each of this many places within a pixel.
+const PHASES: i32 = 4;
+
+fn advance_in_ems(face: &FontRef, c: char) -> f32 {
+    let em = face.units_per_em().expect("the embedded font is valid");
+    face.h_advance_unscaled(face.glyph_id(c)) / em
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Font {
@@ -87,33 +104,40 @@ impl Font {
         lines
     }
 
-    /// Calls `pixel` with the coverage of each pixel of `text`. `origin` is on the baseline, with
-    /// `share` of the text's width to its left.
-    pub fn rasterise(
-        self,
-        text: &str,
-        origin: (f32, f32),
-        share: f32,
-        mut pixel: impl FnMut(i32, i32, f32),
-    ) {
-        let face = self.face();
-        let advance = |c| face.h_advance(face.glyph_id(c));
-        let mut x = origin.0 - share * text.chars().map(advance).sum::<f32>();
+    /// `origin` is on the baseline, with `share` of the text's width to its left.
+    pub fn write(self, canvas: &mut Canvas, text: &str, origin: (i32, i32), share: f32) {
+        thread_local! {
+            static MASKS: RefCell<HashMap<(char, bool, u32, i32), Mask>> = RefCell::default();
+        }
+        let width: f32 = text.chars().map(|c| self.own_advance(c)).sum();
+        let mut x = origin.0 as f32 - share * width;
         for c in text.chars() {
-            let glyph = face
-                .glyph_id(c)
-                .with_scale_and_position(face.scale, (x, origin.1));
-            if let Some(outline) = face.outline_glyph(glyph) {
-                let corner = outline.px_bounds().min;
-                outline.draw(|dx, dy, coverage| {
-                    pixel(
-                        corner.x as i32 + dx as i32,
-                        corner.y as i32 + dy as i32,
-                        coverage,
-                    )
-                });
-            }
-            x += advance(c);
+            let place = (x * PHASES as f32).round() as i32;
+            let (pixel, phase) = (place.div_euclid(PHASES), place.rem_euclid(PHASES));
+            MASKS.with_borrow_mut(|masks| {
+                let mask = masks.entry((c, self.bold, self.size.to_bits(), phase));
+                let mask = mask.or_insert_with(|| self.rasterise(c, phase));
+                canvas.stamp(mask, (pixel, origin.1), self.colour.rgb().into());
+            });
+            x += self.own_advance(c);
+        }
+    }
+
+    fn rasterise(self, c: char, phase: i32) -> Mask {
+        let face = self.face();
+        let position = (phase as f32 / PHASES as f32, 0.0);
+        let glyph = face
+            .glyph_id(c)
+            .with_scale_and_position(face.scale, position);
+        let Some(outline) = face.outline_glyph(glyph) else {
+            return Mask::default();
+        };
+        let (bounds, mut coverage) = (outline.px_bounds(), Vec::new());
+        outline.draw(|_, _, share| coverage.push(share.min(1.0)));
+        Mask {
+            offset: (bounds.min.x as i32, bounds.min.y as i32),
+            width: bounds.width() as usize,
+            coverage,
         }
     }
 
@@ -126,18 +150,24 @@ impl Font {
         face.as_scaled(self.size * ems_per_line)
     }
 
+    /// In the embedded font.
+    fn own_advance(self, c: char) -> f32 {
+        let known = LATIN_ADVANCES[usize::from(self.bold)].get(c as usize);
+        self.size
+            * known.map_or_else(
+                || advance_in_ems(&FACES[usize::from(self.bold)], c),
+                |&it| it,
+            )
+    }
+
+    /// The room to leave. A viewer will draw a wide character from some other font.
     fn advance(self, c: char) -> f64 {
-        let face = self.face();
-        // A viewer will draw a wide character from some other font.
-        let own = face.h_advance(face.glyph_id(c));
-        f64::from(
-            SLACK
-                * if c.width() == Some(2) {
-                    own.max(1.25 * self.size)
-                } else {
-                    own
-                },
-        )
+        let least = if c.width() == Some(2) {
+            1.25 * self.size
+        } else {
+            0.0
+        };
+        f64::from(SLACK * self.own_advance(c).max(least))
     }
 
     fn fitting(self, chars: impl Iterator<Item = char>, mut room: f64) -> Vec<char> {

@@ -7,6 +7,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::font::{FAMILY, Font};
 use super::palette::PAPER;
 use super::scene::{Align, Position, Scene, Shape};
+use crate::pixels::Canvas;
 
 /// A PNG has this many pixels each way for each of the scene's, to stay sharp on dense screens.
 const PNG_ZOOM: u32 = 2;
@@ -19,7 +20,6 @@ const SVG_FONT_FACTOR: f64 = 1.24;
 
 type Area<B> = DrawingArea<B, Shift>;
 type Painted<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
-type Write<B> = fn(&Area<B>, Label) -> Painted<B>;
 
 /// Text, in the backend's own pixels.
 struct Label<'a> {
@@ -31,12 +31,12 @@ struct Label<'a> {
 
 pub fn svg(scene: &Scene) -> Result<String, String> {
     let mut svg = String::new();
-    paint(
-        SVGBackend::with_string(&mut svg, (scene.width, scene.height())),
-        scene,
-        1,
-        write_as_text,
-    )?;
+    let area = SVGBackend::with_string(&mut svg, (scene.width, scene.height())).into_drawing_area();
+    let painted = area
+        .fill(&PAPER)
+        .and_then(|()| paint(&area, scene, 1, |label| write_as_text(&area, label)));
+    painted.map_err(|error| error.to_string())?;
+    drop(area);
     Ok(svg)
 }
 
@@ -47,46 +47,39 @@ pub fn png(scene: &Scene) -> Result<Vec<u8>, String> {
             "it would be {height} pixels tall; use --format svg"
         ));
     }
-    let mut pixels = vec![0; width as usize * height as usize * 3];
-    paint(
-        BitMapBackend::with_buffer(&mut pixels, (width, height)),
-        scene,
-        PNG_ZOOM,
-        write_as_pixels,
-    )?;
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Fastest);
-    let written = encoder
-        .write_header()
-        .and_then(|mut writer| writer.write_image_data(&pixels));
-    written.map_err(|error| error.to_string())?;
-    Ok(file)
+    let mut canvas = Canvas::new(width, height, PAPER.rgb().into());
+    let area = BitMapBackend::with_buffer(&mut canvas.pixels, (width, height)).into_drawing_area();
+    let mut labels = Vec::new();
+    let keep = |label| {
+        labels.push(label);
+        Ok(())
+    };
+    paint(&area, scene, PNG_ZOOM, keep).map_err(|error| error.to_string())?;
+    drop(area);
+    for label in labels {
+        write_as_pixels(&mut canvas, label);
+    }
+    canvas.to_png().map_err(|error| error.to_string())
 }
 
-fn paint<B: DrawingBackend>(
-    backend: B,
-    scene: &Scene,
-    zoom: u32,
-    write: Write<B>,
-) -> Result<(), String> {
-    let area = backend.into_drawing_area();
-    let painted = area.fill(&PAPER).and_then(|()| {
-        scene
-            .shapes
-            .iter()
-            .try_for_each(|shape| paint_shape(&area, shape, zoom, write))?;
-        area.present()
-    });
-    painted.map_err(|error| error.to_string())
-}
-
-fn paint_shape<B: DrawingBackend>(
+/// Draws the shapes, and hands their text to `write`.
+fn paint<'a, B: DrawingBackend>(
     area: &Area<B>,
-    shape: &Shape,
+    scene: &'a Scene,
     zoom: u32,
-    write: Write<B>,
+    mut write: impl FnMut(Label<'a>) -> Painted<B>,
+) -> Painted<B> {
+    for shape in &scene.shapes {
+        paint_shape(area, shape, zoom, &mut write)?;
+    }
+    area.present()
+}
+
+fn paint_shape<'a, B: DrawingBackend>(
+    area: &Area<B>,
+    shape: &'a Shape,
+    zoom: u32,
+    write: impl FnOnce(Label<'a>) -> Painted<B>,
 ) -> Painted<B> {
     let scale = |length: f64| (length * f64::from(zoom)).round() as i32;
     let pixel = |&(x, y): &Position| (scale(x), scale(y));
@@ -126,15 +119,12 @@ fn paint_shape<B: DrawingBackend>(
                 size: font.size * zoom as f32,
                 ..*font
             };
-            write(
-                area,
-                Label {
-                    text,
-                    at: pixel(at),
-                    align: *align,
-                    font,
-                },
-            )
+            write(Label {
+                text,
+                at: pixel(at),
+                align: *align,
+                font,
+            })
         }
     }
 }
@@ -169,7 +159,7 @@ fn write_as_text<B: DrawingBackend>(area: &Area<B>, label: Label) -> Painted<B> 
 }
 
 /// plotters' own bitmap text drops each glyph's side bearing and fraction, which spaces it unevenly.
-fn write_as_pixels<B: DrawingBackend>(area: &Area<B>, label: Label) -> Painted<B> {
+fn write_as_pixels(canvas: &mut Canvas, label: Label) {
     let Label {
         text,
         at,
@@ -181,12 +171,6 @@ fn write_as_pixels<B: DrawingBackend>(area: &Area<B>, label: Label) -> Painted<B
         Align::Centre => 0.5,
         Align::Right => 1.0,
     };
-    let baseline = (at.1 as f32 + 0.32 * font.size).round();
-    let mut painted = Ok(());
-    font.rasterise(text, (at.0 as f32, baseline), share, |x, y, coverage| {
-        if coverage > 0.0 && painted.is_ok() {
-            painted = area.draw_pixel((x, y), &font.colour.mix(coverage.min(1.0).into()));
-        }
-    });
-    painted
+    let baseline = at.1 + (0.32 * font.size).round() as i32;
+    font.write(canvas, text, (at.0, baseline), share);
 }

@@ -5,7 +5,7 @@ mod simplify;
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use crate::binary::Symbol;
-use crate::semantics::Op;
+use crate::semantics::{Op, map_three};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -40,7 +40,7 @@ impl Node {
         match self {
             Self::Constant(_) | Self::Input => self,
             Self::Alias(word) => Self::Alias(f(word)),
-            Self::Apply(op, arguments) => Self::Apply(op, arguments.map(f)),
+            Self::Apply(op, arguments) => Self::Apply(op, map_three(arguments, f)),
             Self::Load { address, bytes } => Self::Load {
                 address: f(address),
                 bytes,

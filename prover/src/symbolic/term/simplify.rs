@@ -1,11 +1,11 @@
 //! Makes terms, as simple as their operands allow. Each rule is an identity on integers.
 
 use super::{Bits, Node, Term, Terms, UNKNOWN};
-use crate::semantics::{Op, ones};
+use crate::semantics::{Op, map_three, ones};
 
 impl Terms {
     pub fn apply(&mut self, op: Op, arguments: [Term; 3]) -> Term {
-        if let [Some(a), Some(b), Some(c)] = arguments.map(|term| self.value(term)) {
+        if let [Some(a), Some(b), Some(c)] = map_three(arguments, |term| self.value(term)) {
             return self.constant(op.evaluate([a, b, c]));
         }
         match self.known_bits(op, arguments) {
@@ -17,9 +17,10 @@ impl Terms {
     }
 
     fn known_bits(&self, op: Op, arguments: [Term; 3]) -> Option<Bits> {
-        let [a, b, c] = arguments.map(|term| self.bits(term).unwrap_or(UNKNOWN));
-        let monotone =
-            |pick: fn(Bits) -> u64| op.evaluate([a, b, c].map(|bits| pick(bits).into())) as u64;
+        let [a, b, c] = map_three(arguments, |term| self.bits(term).unwrap_or(UNKNOWN));
+        let monotone = |pick: fn(Bits) -> u64| {
+            op.evaluate(map_three([a, b, c], |bits| pick(bits).into())) as u64
+        };
         let (may, must) = match op {
             Op::Add | Op::Sub | Op::Mul | Op::Signed { .. } => return None,
             Op::Bits { from, count } if !self.is_word(arguments[0]) => {

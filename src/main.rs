@@ -1,7 +1,7 @@
 //! speed25519: measures X25519 and Ed25519 implementations and reports before and after.
 //!
 //! A release build leaves this crate unoptimised, which saves much of its time. Whatever is timed,
-//! traced or done for every lap belongs in `speed25519-core`.
+//! traced, or done for every lap or pixel belongs in `speed25519-core`.
 
 mod adapters;
 mod analysis;

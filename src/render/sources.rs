@@ -5,17 +5,22 @@ use std::collections::BTreeMap;
 use super::names;
 use super::number::prose_list;
 use crate::analysis::{MachineResults, Row, distinct};
-use crate::record::{Origin, Record, SubjectKind};
+use crate::record::{Origin, Record, Subject, SubjectKind};
 
 /// What a subject calls itself, or else what the record knows of its release.
 pub fn version(machine: &MachineResults, name: &str) -> Option<String> {
-    let subject = machine.subject(name)?;
+    let has_it = |record: &&Record| record.subjects.iter().any(|it| it.name == name);
+    version_of(
+        machine.subject(name)?,
+        machine.records.iter().rfind(has_it)?,
+    )
+}
+
+fn version_of(subject: &Subject, record: &Record) -> Option<String> {
     match subject.kind {
         SubjectKind::Peer => subject.description.clone(),
         SubjectKind::Auto | SubjectKind::Backend => {
-            let has_it = |record: &&Record| record.subjects.iter().any(|it| it.name == name);
-            let build = machine.records.iter().rfind(has_it)?.build.as_ref()?;
-            Some(format!("speed25519 {}", build.version))
+            Some(format!("speed25519 {}", record.build.as_ref()?.version))
         }
         _ => subject.version.clone(),
     }
@@ -70,4 +75,16 @@ pub fn of_rows<'a>(
     rows: impl IntoIterator<Item = &'a Row>,
 ) -> Vec<String> {
     notes(rows.into_iter().map(|row| (machine, row.subject.as_str())))
+}
+
+/// The same for the two sides of a comparison, each a record and a subject's name.
+pub fn of_sides(sides: [(&Record, &str); 2]) -> Vec<String> {
+    let version = |(record, name): (&Record, &str)| {
+        let subject = record.subjects.iter().find(|it| it.name == name)?;
+        Some(format!("{name}: {}.", version_of(subject, record)?))
+    };
+    let mut notes = distinct(sides.map(|(record, _)| setting(record)));
+    let versions = distinct(sides.into_iter().filter_map(version)).join(" ");
+    notes.extend(Some(versions).filter(|it| !it.is_empty()));
+    notes
 }

@@ -27,7 +27,8 @@ fn added_instructions_are_named_in_every_format() {
     for (format, more) in [
         ("text", "spin  "),
         ("markdown", "| spin |"),
-        ("html", "What changed in x25519-base"),
+        ("html", "What changed in X25519 key generation"),
+        ("html", ": measured on 2"),
     ] {
         let compare = sandbox
             .run(&format!("compare r.json --fail-above 20% -f {format}"))

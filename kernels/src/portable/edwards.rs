@@ -169,6 +169,16 @@ impl<T: Tally> Completed<T> {
         }
     }
 
+    /// The point that an affine addend stands for.
+    pub fn from_affine(addend: &Addend<T>) -> Self {
+        let (sum, difference) = (addend.sum.carry(), addend.difference.carry());
+        Self {
+            e: sum - difference,
+            h: sum + difference,
+            ..Self::identity()
+        }
+    }
+
     #[inline(always)]
     pub fn projective(&self) -> Projective<T> {
         Projective {

@@ -47,20 +47,25 @@ fn add_masked(chosen: &mut Entry, entries: &[Entry], masks: &[u64]) {
 }
 
 /// `[digit·256^row]B`, reading the whole row.
+#[inline(always)]
 pub fn select<T: Tally>(row: usize, digit: i8) -> Addend<T> {
-    T::whole(Primitive::TableSelect, || {
-        let sign = digit >> 7;
-        let size = (digit ^ sign).wrapping_sub(sign).cast_unsigned();
-        let chosen = scan(&BASE[row], size);
-        Addend::from_signed_entry(&chosen, Choice::from(sign.cast_unsigned() & 1))
-    })
+    T::whole(
+        Primitive::TableSelect,
+        #[inline(always)]
+        || {
+            let sign = digit >> 7;
+            let size = (digit ^ sign).wrapping_sub(sign).cast_unsigned();
+            let chosen = scan(&BASE[row], size);
+            Addend::from_signed_entry(&chosen, Choice::from(sign.cast_unsigned() & 1))
+        },
+    )
 }
 
 fn multiply<T: Tally>(scalar: &[u8; 32]) -> Projective<T> {
     let digits = recode(scalar);
     // The odd digits' sum, times 16, and then the even digits. One loop, to keep the code short.
-    let mut sum = Completed::identity();
-    for step in 0..64 {
+    let mut sum = Completed::from_affine(&select(0, digits[1]));
+    for step in 1..64 {
         if step == 32 {
             sum = (0..4).fold(sum, |point, _| point.projective().double());
         }

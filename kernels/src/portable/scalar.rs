@@ -17,6 +17,7 @@ const fn times_radix(a: Words) -> Residue {
 }
 
 /// a·b + c.
+#[inline(always)]
 fn muladd(a_times_radix: &Residue, b: Words, c: Words) -> Words {
     let [mut product, mut sum] = [Residue([0; 4]); 2];
     fiat::fiat_25519_scalar_mul(&mut product, a_times_radix, &Residue(b));
@@ -24,22 +25,28 @@ fn muladd(a_times_radix: &Residue, b: Words, c: Words) -> Words {
     sum.0
 }
 
-/// A little-endian integer mod L, by Horner's rule on 248-bit digits.
-fn reduce(bytes: &[u8]) -> Words {
-    const DIGIT: Residue = times_radix([0, 0, 0, 1 << 56]);
-    let digits = bytes.chunks(31).rev().map(|chunk| {
-        let mut padded = [0; 32];
-        padded[..chunk.len()].copy_from_slice(chunk);
-        words::from_bytes(&padded)
-    });
-    digits
-        .reduce(|high, low| muladd(&DIGIT, high, low))
-        .unwrap_or_default()
+/// A digit of 248 bits, from up to 31 bytes.
+#[inline(always)]
+fn digit(bytes: &[u8]) -> Words {
+    let mut padded = [0; 32];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    words::from_bytes(&padded)
+}
+
+/// `high·2^248 + low`.
+fn join(high: Words, low: Words) -> Words {
+    const SHIFT: Residue = times_radix([0, 0, 0, 1 << 56]);
+    muladd(&SHIFT, high, low)
+}
+
+fn reduce(bytes: &[u8; 32]) -> Words {
+    join(digit(&bytes[31..]), digit(&bytes[..31]))
 }
 
 pub fn scalar_reduce<T: Tally>(wide: &[u8; 64]) -> [u8; 32] {
     T::note(Primitive::ScalarReduce, 0);
-    words::to_bytes(&reduce(wide))
+    let high = join(digit(&wide[62..]), digit(&wide[31..62]));
+    words::to_bytes(&join(high, digit(&wide[..31])))
 }
 
 pub fn scalar_muladd<T: Tally>(a: &[u8; 32], b: &[u8; 32], c: &[u8; 32]) -> [u8; 32] {

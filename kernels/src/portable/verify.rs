@@ -34,6 +34,8 @@ fn add_digit<T: Tally>(sum: &mut Completed<T>, digit: i32, multiples: &[Addend<T
     }
 }
 
+/// Inlined into its caller, it runs 2% slower.
+#[inline(never)]
 pub fn verify_vartime<T: Tally>(a: &[u8; 32], r: &[u8; 32], s: &[u8; 32], k: &[u8; 32]) -> bool {
     let Some(a) = Extended::<T>::decode_vartime(a) else {
         return false;

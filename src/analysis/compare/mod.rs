@@ -11,7 +11,7 @@ use super::drift::{Crowding, DRIFT, QUIET_DRIFT};
 use super::gate::{COUNTED_THRESHOLD, DEFAULT_THRESHOLD, Decision, Thresholds, Verdict};
 use super::traced::{Causes, Traced};
 use super::{Mark, Marks, Metric, Run, Section, distinct};
-use crate::record::{Case, CycleSource, Origin, SubjectKind};
+use crate::record::{Case, CycleSource, Origin, Record, SubjectKind};
 use crate::stats::{self, Ageing, Estimate, Figure, Interval, PROCESSES_TO_PASS};
 
 /// A gate that is tighter than this would fail a library that is half as slow again in one process
@@ -85,6 +85,8 @@ pub enum Method {
 #[derive(Debug)]
 pub struct Comparison {
     pub machine: String,
+    /// The two sides', without their samples.
+    pub records: [Record; 2],
     pub metric: Metric,
     /// The sources of the two sides' cycles, once each.
     pub cycle_sources: Vec<CycleSource>,
@@ -233,6 +235,7 @@ impl Comparison {
         });
         Ok(Self {
             machine: distinct(records.map(|record| record.machine.name.as_str())).join(" to "),
+            records: records.map(Record::clone),
             metric: options.metric,
             cycle_sources: distinct(records.iter().filter_map(|record| record.cycle_source)),
             warnings: across

@@ -13,6 +13,7 @@ use crate::render::fields::unit_name;
 use crate::render::functions::name_cell;
 use crate::render::number::{amount, count, counted, duration, prose_list, signed};
 use crate::render::table::{Cell, Table};
+use crate::render::{names, sources};
 
 /// The functions that are listed for a row. The JSON has them all.
 const LISTED: usize = 5;
@@ -86,7 +87,9 @@ pub fn section(comparison: &Comparison, medium: Medium) -> Option<Block> {
         blocks.push(Block::Paragraph(hint.to_owned()));
     }
     if medium == Medium::Page {
-        blocks.extend(explained(comparison).map(|(row, causes)| Block::Chart(chart(row, causes))));
+        blocks.extend(
+            explained(comparison).map(|(row, causes)| Block::Chart(chart(comparison, row, causes))),
+        );
     }
     Block::section("Functions that changed, each without its callees", blocks)
 }
@@ -148,7 +151,8 @@ fn table(comparison: &Comparison, medium: Medium) -> Table {
     table
 }
 
-fn chart(row: &Difference, causes: &Causes) -> Chart {
+fn chart(comparison: &Comparison, row: &Difference, causes: &Causes) -> Chart {
+    let [old, new] = &comparison.records;
     let write = written(causes.unit);
     let change = |cost: [f64; 2]| cost[1] - cost[0];
     let changed = causes.frames.iter().filter(|frame| frame.has_changed);
@@ -182,7 +186,7 @@ fn chart(row: &Difference, causes: &Causes) -> Chart {
     };
     Chart {
         name: String::new(),
-        title: format!("What changed in {}", case_name(row.case)),
+        title: format!("What changed in {}", names::operation(row.case.op)),
         subtitle: format!(
             "Width is {}'s {width}. Each function stands on its caller.",
             row.after
@@ -193,11 +197,11 @@ fn chart(row: &Difference, causes: &Causes) -> Chart {
             key("no change seen", UNCHANGED),
         ],
         panels: vec![Panel::Flame(Flame {
-            heading: format!("{} to {}", row.before, row.after),
+            heading: format!("{}: {} to {}", case_name(row.case), row.before, row.after),
             remark: format!("{} to {}", write(causes.total[0]), write(causes.total[1])),
             frames: frames.collect(),
         })],
-        notes: Vec::new(),
+        notes: sources::of_sides([(old, &row.before), (new, &row.after)]),
     }
 }
 

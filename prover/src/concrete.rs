@@ -8,6 +8,7 @@ use fastrand::Rng;
 
 use crate::binary::Binary;
 use crate::failure::{Failure, Result, ensure, fail};
+use crate::gather::gather;
 use crate::machine::{Domain, Flow, Machine, Program};
 use crate::safety::{STEP_LIMIT, endless};
 use crate::semantics::{Abi, Cell, Instruction, Op};
@@ -189,9 +190,7 @@ impl<'a> Call<'a> {
             signature,
             placement,
             arguments,
-            stack: (top..placement.stack)
-                .zip(RETURN_ADDRESS.to_le_bytes())
-                .collect(),
+            stack: gather((top..placement.stack).zip(RETURN_ADDRESS.to_le_bytes())),
             stack_pointer: top,
             noise: Rng::with_seed(noise),
             instruction: 0,

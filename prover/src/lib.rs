@@ -18,6 +18,7 @@ mod failure;
 mod features;
 mod foreign;
 mod fuzz;
+mod gather;
 mod hol;
 mod inversion;
 mod layout;

@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::gather::gather;
+
 /// That of the format and of the routines' contracts.
 const VERSION: u32 = 2;
 
@@ -222,7 +224,7 @@ impl Manifest {
                 "the size of {name} is {size}, and not in {range:?}"
             ));
         }
-        let names: BTreeSet<_> = self.backends.iter().map(|it| &it.name).collect();
+        let names: BTreeSet<_> = gather(self.backends.iter().map(|it| &it.name));
         if names.len() < self.backends.len() {
             return Some("two backends have one name".to_owned());
         }
@@ -258,7 +260,7 @@ impl Manifest {
             }
         }
         let on_points = self.slots.keys().filter(|it| it.starts_with("point_"));
-        let suppliers: BTreeSet<_> = on_points.map(|it| backend.supplier(it)).collect();
+        let suppliers: BTreeSet<_> = gather(on_points.map(|it| backend.supplier(it)));
         (suppliers.len() > 1).then(|| format!("the point routines of {name} come from several backends, whose points may differ in form"))
     }
 }

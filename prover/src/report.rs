@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::binary::{Binary, Symbol, symbol_name};
 use crate::contracts::{CONTRACTS, Contract, Routine};
 use crate::failure::{Counterexample, Failure, ensure};
+use crate::gather::gather;
 use crate::layout::Layout;
 use crate::machine::Program;
 use crate::manifest::{Backend, Manifest};
@@ -215,10 +216,9 @@ pub fn prove(binary: &Binary, chosen: &[Target], done: impl Fn(&[Row]) + Sync) -
             .concat()
     });
     rows.extend(sequences::rows(binary.manifest, &rows));
-    let known: BTreeSet<String> = (targets(binary, &backends(binary)).iter())
-        .map(|target| symbol_name(target.backend(), target.routine()))
-        .chain(C_FUNCTIONS.map(String::from))
-        .collect();
+    let all = targets(binary, &backends(binary));
+    let routines = all.iter().map(|it| symbol_name(it.backend(), it.routine()));
+    let known: BTreeSet<String> = gather(routines.chain(C_FUNCTIONS.map(String::from)));
     rows.extend(
         binary
             .functions

@@ -5,6 +5,7 @@
 
 pub mod answers;
 pub mod digest;
+mod gather;
 pub mod hardware;
 pub mod leak;
 pub mod ops;

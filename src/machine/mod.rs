@@ -1,5 +1,6 @@
-//! The machine as a record describes it, its CPU's profile, and which CPUs to measure on.
+//! The machine as a record describes it, its CPU's profile, its libraries, and which CPUs to measure on.
 
+pub mod libraries;
 mod profile;
 mod topology;
 

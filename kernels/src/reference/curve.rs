@@ -52,11 +52,9 @@ impl Fe {
     }
 }
 
-// Inlined, these would be much of the crate's compile time.
 impl Add for &Fe {
     type Output = Fe;
 
-    #[inline(never)]
     fn add(self, other: &Fe) -> Fe {
         Fe::new(&self.0 + &other.0)
     }
@@ -65,7 +63,6 @@ impl Add for &Fe {
 impl Sub for &Fe {
     type Output = Fe;
 
-    #[inline(never)]
     fn sub(self, other: &Fe) -> Fe {
         self + &-other
     }
@@ -74,7 +71,6 @@ impl Sub for &Fe {
 impl Neg for &Fe {
     type Output = Fe;
 
-    #[inline(never)]
     fn neg(self) -> Fe {
         Fe::new(&*P - &self.0)
     }
@@ -83,7 +79,6 @@ impl Neg for &Fe {
 impl Mul for &Fe {
     type Output = Fe;
 
-    #[inline(never)]
     fn mul(self, other: &Fe) -> Fe {
         Fe::new(&self.0 * &other.0)
     }

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap as HashMap;
 
+use crate::gather::gather;
+
 /// 64 times the number of an unknown word or a sum, plus the position of one of its bits.
 type Variable = usize;
 
@@ -121,10 +123,10 @@ impl Sums {
 
     fn expansion(&mut self, word: &Word) -> Sum {
         if let Some(value) = word.as_constant() {
-            return Sum::from([(0, value)]);
+            return gather([(0, value)]);
         }
         if !self.expansions.contains_key(word) {
-            let alone = Sum::from([(self.next_number(), 1)]);
+            let alone: Sum = gather([(self.next_number(), 1)]);
             self.name(alone, word.clone());
         }
         self.expansions[word].clone()

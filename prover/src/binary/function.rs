@@ -10,6 +10,7 @@ use object::{Object, ObjectKind, ObjectSymbol, SymbolKind};
 use super::segments::{Access, Segments};
 use super::{Binary, BinaryError, Elf, Symbol, isa_of, objects};
 use crate::failure::{Failure, Result};
+use crate::gather::gather;
 use crate::semantics::Instruction;
 
 /// The parts of a file that never change while it runs.
@@ -55,7 +56,7 @@ pub struct Function {
 }
 
 fn numbered(pieces: Vec<Symbol>) -> BTreeMap<String, Symbol> {
-    (0..).map(|it: usize| it.to_string()).zip(pieces).collect()
+    gather((0..).map(|it: usize| it.to_string()).zip(pieces))
 }
 
 fn of_linked_file(file: &Elf) -> std::result::Result<Image, BinaryError> {
@@ -87,7 +88,7 @@ impl Function {
         };
 
         let named = || image.names.iter().filter(|it| it.text == name);
-        let mut addresses = BTreeSet::from_iter(named().map(|it| it.address));
+        let mut addresses: BTreeSet<_> = gather(named().map(|it| it.address));
         let entry = addresses.pop_first().ok_or_else(missing)?;
         if !addresses.is_empty() || named().any(|it| it.is_indirect) {
             return Err(BinaryError::AmbiguousFunction(name.to_owned()));

@@ -14,6 +14,7 @@ use super::points::{any_point, coordinates};
 use super::{fixed_base, ladder};
 use crate::algebra::{Poly, Symbols, Variable, power_of_two};
 use crate::failure::{Result, ensure, fail};
+use crate::gather::gather;
 use crate::layout::Place::{self, Slot};
 use crate::spec::{P, Range};
 
@@ -75,8 +76,8 @@ struct Names {
 impl Theorem {
     /// Whether these routines, called in turn, compute the function if each keeps its contract.
     pub fn follows_from(&self, sequence: &[String]) -> Result {
-        let mut facts =
-            Facts::from([0, 1].map(|slot| (slot, Fact::Bits(bits::input(slot).into()))));
+        let mut facts: Facts =
+            gather([0, 1].map(|slot| (slot, Fact::Bits(bits::input(slot).into()))));
         let names = &mut Names {
             unknowns: FIRST_UNKNOWN..Symbols::FIRST,
             symbols: Symbols::default(),
@@ -147,9 +148,7 @@ fn elements(results: impl IntoIterator<Item = (Place, Poly)>) -> Facts {
         let (slot, range) = slot_and_range(place);
         (slot, Fact::Element(range, value))
     };
-    let mut facts = Facts::new();
-    facts.extend(results.into_iter().map(fact));
-    facts
+    gather(results.into_iter().map(fact))
 }
 
 /// The variables stand for results on the decoded inputs, and on nothing else.

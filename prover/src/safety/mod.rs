@@ -12,13 +12,12 @@
 mod memory;
 mod taint;
 
-use std::collections::BTreeMap;
-
 use memory::{Memory, StackWord};
 pub use taint::{Region, Span, Taint};
 
 use crate::binary::Binary;
 use crate::failure::{Result, ensure, fail};
+use crate::gather::gather;
 use crate::machine::{Flow, Machine, Program};
 use crate::semantics::{Abi, Cell};
 use crate::signature::{Argument, Signature};
@@ -119,7 +118,7 @@ pub fn at_entry<'a>(
         binary,
         abi,
         signature,
-        stack: BTreeMap::from_iter(return_address),
+        stack: gather(return_address),
         stack_at_entry: top,
         stack_pointer: top,
         lowest_written: top,

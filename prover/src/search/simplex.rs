@@ -9,6 +9,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 use crate::algebra::{Combination, Interval, Monomial, Poly, Problem, Variable};
+use crate::gather::gather;
 
 const MOST_PIVOTS: usize = 3000;
 
@@ -107,7 +108,7 @@ impl Simplex {
             .clone()
             .chain(&problem.goals)
             .chain([&problem.multiple]);
-        let mut used = BTreeSet::from([Monomial::new()]);
+        let mut used: BTreeSet<_> = gather([Monomial::new()]);
         for poly in all {
             used.extend(poly.terms().map(|(monomial, _)| monomial.clone()));
             used.extend(poly.variables().map(|variable| vec![variable]));
@@ -126,7 +127,7 @@ impl Simplex {
             .chain(used.iter().map(|it| youngest(&single(it))));
         let mut simplex = Self {
             ages: ages.zip((0..ranges.len()).rev()).collect(),
-            monomials: used.into_iter().zip(problem.facts.len()..).collect(),
+            monomials: gather(used.into_iter().zip(problem.facts.len()..)),
             at_high: vec![false; ranges.len()],
             ranges,
             basis: Vec::new(),

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 use super::{Partial, Term, Terms};
 use crate::binary::{ADDRESS_LIMIT, Binary, Hint};
 use crate::failure::{Failure, Result};
+use crate::gather::gather;
 use crate::machine::{Domain, Flow, Machine, Program, read_part, write_part};
 use crate::safety::{STEP_LIMIT, endless};
 use crate::semantics::{Cell, Instruction, Op, Step};
@@ -314,7 +315,7 @@ impl<'a> Recorder<'a> {
         let memory = Memory {
             terms,
             workspace,
-            stack: BTreeMap::from_iter(pushed),
+            stack: gather(pushed),
             changed: true,
         };
         let machine = Machine::new(memory, |memory, cell| {
@@ -445,7 +446,7 @@ impl<'a> Recorder<'a> {
         self.snapshots.push(Snapshot {
             address,
             workspace: memory.workspace.clone(),
-            frame: frame.collect(),
+            frame: gather(frame),
         });
     }
 }

@@ -7,13 +7,14 @@ use anyhow::Context;
 use super::{MOST_LIBRARIES, is_builtin};
 use crate::cli::names;
 use crate::io;
+use crate::machine::libraries;
 use crate::subjects::Spec;
-use crate::subjects::library::{Library, installed};
+use crate::subjects::library::Library;
 use crate::worker::Supervisor;
 
 /// Nobody asked for any one of these, so one that can't be used is only mentioned.
 pub fn add_to(subjects: &mut Vec<Spec>, supervisor: &Supervisor) -> anyhow::Result<()> {
-    let files = installed::find().context("cannot run /sbin/ldconfig, which --installed needs")?;
+    let files = libraries::find().context("cannot run /sbin/ldconfig, which --installed needs")?;
     if files.is_empty() {
         io::warn("No installed library has a known API; `list` shows the files that count.");
     }

@@ -30,7 +30,7 @@ impl Parting {
     pub fn place(self, path: &Path, is_library: bool) -> Place {
         let mut symbols = Symbols::default();
         symbols.note_calls(path);
-        let (mut stack, mut address) = (CallStack::new(), 0);
+        let (mut stack, mut address) = (CallStack::default(), 0);
         for (number, step) in path.iter().enumerate().take(self.step + 1) {
             address = step.instruction.address;
             stack.arrive(step.instruction);

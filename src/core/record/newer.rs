@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Case, Record};
+use crate::gather::gather;
 use crate::ops::Op;
 
 const CASE_FIELDS: [&str; 6] = ["op", "mode", "message_bytes", "batch", "threads", "cold"];
@@ -43,7 +44,7 @@ fn skip_series(all: &mut Vec<Value>) -> BTreeSet<String> {
     let plain = all
         .iter()
         .filter(|series| unknown_fields(series).is_empty());
-    let mut taken: BTreeSet<_> = plain.filter_map(identity).collect();
+    let mut taken: BTreeSet<_> = gather(plain.filter_map(identity));
     let mut skipped = BTreeSet::new();
     all.retain_mut(|series| {
         let Some(op) = series["op"].as_str() else {

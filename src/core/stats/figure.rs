@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::readings::{Part, Reading};
 use super::{Estimate, Readings, Unit, median, scatter};
+use crate::gather::gather;
 
 /// A cost that one process in ten pays is missed by this many 1 time in 100, and a tight gate
 /// passes on no fewer.
@@ -82,7 +83,7 @@ impl Readings {
     pub fn over(&self, other: &Readings, unit: Unit) -> Option<Figure> {
         let contended = self.contended || other.contended;
         let key = |reading: &Reading| (reading.process, reading.part);
-        let others: BTreeMap<_, _> = other.each.iter().map(|it| (key(it), it)).collect();
+        let others: BTreeMap<_, _> = gather(other.each.iter().map(|it| (key(it), it)));
         let term = |a: &Reading| {
             let b = others.get(&key(a))?;
             let pair = |shared| {

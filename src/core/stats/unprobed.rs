@@ -10,6 +10,7 @@
 use std::collections::BTreeMap;
 
 use super::{Replicate, midmean};
+use crate::gather::gather;
 use crate::record::{Samples, Series};
 
 /// A lap, or a round's pace, counts as at most this many times the usual. A slower one is more
@@ -53,10 +54,7 @@ pub fn replicates(series: &[&Series], laps: fn(&Samples) -> &[u64]) -> Vec<Vec<R
 
 /// `before` over `after`, in each process that timed both.
 pub fn paired_ratios(before: &[Replicate], after: &[Replicate]) -> Vec<f64> {
-    let after: BTreeMap<_, _> = after
-        .iter()
-        .filter_map(|r| Some((r.process?, r.value)))
-        .collect();
+    let after: BTreeMap<_, _> = gather(after.iter().filter_map(|r| Some((r.process?, r.value))));
     let ratios = before
         .iter()
         .filter_map(|r| Some(r.value / after.get(&r.process?)?));

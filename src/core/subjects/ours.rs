@@ -9,6 +9,7 @@ use strum::IntoEnumIterator;
 
 use super::bulk::{at_once, column, under_prepared_keys};
 use super::{Call, Implementation, Looped, each, each_prepared, put};
+use crate::gather::gather;
 use crate::ops::{Input, Op};
 use crate::record::{self, Mode};
 
@@ -100,7 +101,7 @@ pub fn picks() -> BTreeMap<Op, String> {
     let picks = Backend::auto().picks();
     let mut exchange = vec![picks.base, picks.shared];
     exchange.dedup();
-    BTreeMap::from([
+    gather([
         (Op::X25519Base, picks.base.to_owned()),
         (Op::X25519Shared, picks.shared.to_owned()),
         (Op::X25519Exchange, exchange.join(" + ")),
@@ -136,7 +137,7 @@ pub fn count(backend: Backend, op: Op, inputs: &[Input], subject: &mut record::S
     }
     let mean = |total: u64| total as f64 / inputs.len() as f64;
     let means = totals.into_iter().map(|(op, total)| (op, mean(total)));
-    subject.counts.insert(op, means.collect());
+    subject.counts.insert(op, gather(means));
     subject.products.insert(op, mean(products));
     if vector_products > 0 {
         subject.vector_products.insert(op, mean(vector_products));

@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
+use crate::gather::gather;
 use crate::hardware::scheduler;
 
 const THREADS: &str = "/proc/self/task";
@@ -30,7 +31,7 @@ impl Helpers {
         Helpers {
             folder: File::open(THREADS).ok(),
             links: 0,
-            owners: threads().map(|thread| (thread, None)).collect(),
+            owners: gather(threads().map(|thread| (thread, None))),
             spare,
         }
     }

@@ -9,14 +9,16 @@ pub struct CallStack<T> {
     is_returning: bool,
 }
 
-impl<T: Copy> CallStack<T> {
-    pub fn new() -> CallStack<T> {
+impl<T> Default for CallStack<T> {
+    fn default() -> CallStack<T> {
         CallStack {
             calls: Vec::new(),
             is_returning: false,
         }
     }
+}
 
+impl<T: Copy> CallStack<T> {
     /// Call this before each step. After a return it gives what was kept for that call.
     ///
     /// A return goes back to the call whose address it names, which may end several at once, as

@@ -8,6 +8,7 @@ use super::follow::extensions_of;
 use super::path::Path;
 use super::stack::CallStack;
 use super::symbols::{Function, Owner, Symbols};
+use crate::gather::gather;
 use crate::record::{Frame, TracedFunction};
 
 /// A frame by its place, or `None` outside the subject.
@@ -39,7 +40,7 @@ impl Tree {
     /// Gives the subject's instructions in `path`. All paths must be from one follower.
     pub fn add_path(&mut self, path: &Path, symbols: &mut Symbols) -> u64 {
         self.learn_code(path, symbols);
-        let (mut stack, mut place, mut total) = (CallStack::new(), None, 0);
+        let (mut stack, mut place, mut total) = (CallStack::default(), None, 0);
         let mut current = None;
         for step in path.iter() {
             if let Some(caller) = stack.arrive(step.instruction) {
@@ -128,10 +129,7 @@ impl Tree {
     }
 
     pub fn extensions(&self) -> BTreeSet<String> {
-        self.extensions
-            .iter()
-            .map(|&name| name.to_owned())
-            .collect()
+        gather(self.extensions.iter().map(|&name| name.to_owned()))
     }
 
     /// The frames refer to the functions by their places. Some of those have no part in the subject.

@@ -98,6 +98,7 @@ pub struct Terms {
 }
 
 impl Terms {
+    #[inline(always)]
     fn push(&mut self, node: Node, bits: Option<Bits>) -> Term {
         self.entries.push(Entry {
             node,
@@ -107,6 +108,7 @@ impl Terms {
         Term(self.entries.len() as u32 - 1)
     }
 
+    #[inline(always)]
     pub fn node(&self, term: Term) -> Node {
         self.entries[term.0 as usize].node
     }
@@ -123,6 +125,7 @@ impl Terms {
         self.bits(term).is_some()
     }
 
+    #[inline(always)]
     pub fn value(&self, term: Term) -> Option<u128> {
         match self.node(term) {
             Node::Constant([low, high]) => Some(u128::from(low) | u128::from(high) << 64),

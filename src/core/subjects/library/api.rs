@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::apis::{FAMILIES, ROLES};
 use super::family::{Exports, Family};
+use crate::gather::gather;
 use crate::ops::Op;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,9 +109,9 @@ impl Api {
         let mut candidates = Vec::new();
         for (index, family) in FAMILIES.iter().enumerate() {
             let firsts = family.functions.iter().map(|(_, names)| names[0]);
-            let prefixes: BTreeSet<_> = firsts
-                .flat_map(|name| all.iter().filter_map(move |it| it.strip_suffix(name)))
-                .collect();
+            let prefixes: BTreeSet<_> = gather(
+                firsts.flat_map(|name| all.iter().filter_map(move |it| it.strip_suffix(name))),
+            );
             let with = |prefix| Api::with(index, Exports { all, prefix });
             candidates.extend(prefixes.into_iter().map(with));
         }
@@ -125,7 +126,7 @@ impl Api {
         Api {
             family,
             prefix: exports.prefix.to_owned(),
-            functions: found.map(|(op, names)| (*op, names[0].into())).collect(),
+            functions: gather(found.map(|(op, names)| (*op, names[0].into()))),
         }
     }
 

@@ -11,6 +11,7 @@ use object::{
 };
 
 use super::{Dependency, LibraryError};
+use crate::gather::gather;
 
 pub struct SharedObject {
     /// The functions that it defines itself, not those of its dependencies.
@@ -40,10 +41,7 @@ impl SharedObject {
         };
         let search_path = strings(&[elf::DT_RUNPATH, elf::DT_RPATH]).join(":");
         Ok(SharedObject {
-            functions: functions
-                .filter_map(|it| it.name().ok())
-                .map(String::from)
-                .collect(),
+            functions: gather(functions.filter_map(|it| it.name().ok()).map(String::from)),
             needed: strings(&[elf::DT_NEEDED]),
             search_path: search_path
                 .split_terminator(':')
@@ -71,6 +69,11 @@ impl SharedObject {
                 .filter(|it| it.is_file())
         })
     }
+}
+
+/// Whether it is one that this machine could load.
+pub fn is_shared_library(path: &Path) -> bool {
+    SharedObject::read(path).is_ok()
 }
 
 /// An ELF file for this machine.
@@ -116,7 +119,7 @@ pub fn dependencies(path: &Path) -> Vec<Dependency> {
         }
     }
     let mut found = Vec::new();
-    visit(path, &mut BTreeSet::from([path.to_owned()]), &mut found);
+    visit(path, &mut gather([path.to_owned()]), &mut found);
     found
 }
 

@@ -7,7 +7,6 @@ mod api;
 mod apis;
 mod elf;
 mod family;
-pub mod installed;
 mod link;
 #[cfg_attr(
     not(all(target_os = "linux", target_env = "gnu")),
@@ -31,9 +30,10 @@ use crate::ops::{Input, Op};
 use crate::record::Mode;
 use api::Api;
 pub use api::Calling;
-#[cfg(feature = "peers")]
 pub use apis::boringssl::BoringSsl;
 pub use apis::{FAMILIES, ROLES};
+#[cfg(feature = "peers")]
+pub use elf::is_shared_library;
 pub use family::Family;
 use family::Foreign;
 use namespace::Namespace;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use super::FAMILIES;
+use crate::subjects::library::{FAMILIES, is_shared_library};
 
 /// Each once, in the order of the loader's folders and then of the APIs.
 pub fn find() -> io::Result<Vec<PathBuf>> {
@@ -39,7 +39,7 @@ fn starting_with(start: &Path) -> Vec<PathBuf> {
     let start = start.as_os_str().as_encoded_bytes();
     let mut found: Vec<_> = paths
         .filter(|path| path.as_os_str().as_encoded_bytes().starts_with(start))
-        .filter(|path| path.is_file() && super::elf::SharedObject::read(path).is_ok())
+        .filter(|path| path.is_file() && is_shared_library(path))
         .collect();
     found.sort();
     found

@@ -30,9 +30,9 @@ use crate::ops::{Input, Op};
 use crate::record::Mode;
 use api::Api;
 pub use api::Calling;
+#[cfg(feature = "peers")]
 pub use apis::boringssl::BoringSsl;
 pub use apis::{FAMILIES, ROLES};
-#[cfg(feature = "peers")]
 pub use elf::is_shared_library;
 pub use family::Family;
 use family::Foreign;

@@ -77,6 +77,8 @@ fn measured_part(bcm: &str) -> String {
 
     let is_c_file = |line: &str| line.starts_with("#include") && line.ends_with(".c\"");
     let is_wanted = |line: &&str| !is_c_file(line) || KEPT.iter().any(|it| line.contains(it));
-    let lines: Vec<_> = bcm.lines().filter(is_wanted).collect();
-    lines.join("\n") + "\n" + NO_RANDOMNESS
+    let kept = Vec::from_iter(bcm.lines().filter(is_wanted)).join("\n");
+    // Arm64's `cpucap` relies on a header that one of the other files brought in.
+    let first = "#include \"cpucap/internal.h\"";
+    kept.replace(first, &format!("#include \"delocate.h\"\n{first}")) + "\n" + NO_RANDOMNESS
 }

@@ -19,10 +19,13 @@ pub type Scratch = Workspace<SCRATCH_SLOTS>;
 pub type VerifySpace = Workspace<VERIFY_SLOTS>;
 
 impl<const SLOTS: usize> Workspace<SLOTS> {
+    #[inline(always)]
     pub fn new() -> Self {
         // What the prover takes a number of slots in the manifest to mean.
         const { assert!(size_of::<Self>() >= 32 * SLOTS && align_of::<Self>() >= 32) };
-        Self([[0; 4]; SLOTS])
+        // As a constant it is zeroed in place. Otherwise some builds zero another array and copy
+        // that, and so take more stack than is wiped.
+        const { Self([[0; 4]; SLOTS]) }
     }
 }
 

@@ -26,7 +26,13 @@ const INPUTS: usize = 31;
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Give a [`Description`] of the built-in subjects and these libraries, or the reason for none.
-    Describe(Vec<(String, Vec<PathBuf>)>),
+    Describe {
+        libraries: Vec<(String, Vec<PathBuf>)>,
+        /// Finding each subject's ISA extensions takes a trace of each of its operations.
+        with_extensions: bool,
+    },
+    /// Give one of our backends' [`Work`].
+    Count(Spec),
     /// Follow one call of a top or bulk operation, on the inputs from this index.
     Call {
         spec: Spec,
@@ -75,10 +81,16 @@ pub struct Runnable {
     pub spec: Spec,
     pub subject: Subject,
     pub cases: Vec<Case>,
-    /// The input whose verification takes the median amount of work, where work can be counted.
-    pub typical_input: usize,
-    /// The ISA extensions that its own code uses on this CPU.
+    /// The ISA extensions that its own code uses on this CPU, if they were asked for.
     pub extensions: BTreeSet<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Work {
+    /// With the operations and multiplications of each call, where they can be counted.
+    pub subject: Subject,
+    /// The input whose verification takes the median number of multiplications, or else the first.
+    pub typical_input: usize,
 }
 
 /// Serves the request, if this process is a guest.
@@ -92,9 +104,11 @@ pub fn guest() -> Option<ExitCode> {
     };
     let traced = |traced: Traced| postcard::to_stdvec(&traced).expect("a path is plain data");
     let answer = match request {
-        Request::Describe(libraries) => {
-            serde_json::to_vec(&describe(&libraries)).expect("so is a description")
-        }
+        Request::Describe {
+            libraries,
+            with_extensions,
+        } => serde_json::to_vec(&describe(&libraries, with_extensions)).expect("so is this"),
+        Request::Count(spec) => serde_json::to_vec(&count(&spec)).expect("and this"),
         Request::Call {
             spec,
             op,
@@ -156,7 +170,10 @@ fn follow_loops(spec: &Spec, op: Op, mode: Mode, rounds: [u64; 2]) -> Traced {
     rounds.into_iter().map(follow).collect()
 }
 
-fn describe(libraries: &[(String, Vec<PathBuf>)]) -> Result<Description, String> {
+fn describe(
+    libraries: &[(String, Vec<PathBuf>)],
+    with_extensions: bool,
+) -> Result<Description, String> {
     trace::check_allowed().map_err(|why| why.to_string())?;
     let mut specs = Spec::known();
     for (name, files) in libraries {
@@ -167,7 +184,6 @@ fn describe(libraries: &[(String, Vec<PathBuf>)]) -> Result<Description, String>
         std::mem::forget(library.clone());
         specs.push(Spec::Library(library));
     }
-    let inputs = Op::top().map(|op| (op, inputs(op, INPUTS))).collect();
     let mut description = Description {
         build: machine::build(),
         names: specs.iter().map(|spec| spec.name().to_owned()).collect(),
@@ -177,12 +193,18 @@ fn describe(libraries: &[(String, Vec<PathBuf>)]) -> Result<Description, String>
     let mut symbols = Symbols::default();
     for spec in specs {
         match spec.load() {
-            Ok(loaded) => {
-                let extensions = extensions(&spec, &loaded, &inputs, &mut symbols);
-                description
-                    .subjects
-                    .push(runnable(spec, &inputs, extensions));
-            }
+            Ok(loaded) => description.subjects.push(Runnable {
+                subject: spec.describe(),
+                cases: Op::iter()
+                    .filter(|&op| spec.has(op))
+                    .flat_map(|op| cases(&spec, op))
+                    .collect(),
+                extensions: match with_extensions {
+                    true => extensions(&spec, &loaded, &mut symbols),
+                    false => BTreeSet::new(),
+                },
+                spec,
+            }),
             Err(why) => drop(
                 description
                     .refusals
@@ -194,15 +216,10 @@ fn describe(libraries: &[(String, Vec<PathBuf>)]) -> Result<Description, String>
 }
 
 /// A call that fails here is left for the prediction to report.
-fn extensions(
-    spec: &Spec,
-    subject: &subjects::Subject,
-    inputs: &BTreeMap<Op, Vec<Input>>,
-    symbols: &mut Symbols,
-) -> BTreeSet<String> {
+fn extensions(spec: &Spec, subject: &subjects::Subject, symbols: &mut Symbols) -> BTreeSet<String> {
     let single_calls = Op::top().filter(|&op| op.steps().is_empty() && spec.has(op));
     let paths = single_calls
-        .map_while(|op| follow(subject, op, &inputs[&op][..2], Follower::new().ok()?, spec).ok());
+        .map_while(|op| follow(subject, op, &inputs(op, 2), Follower::new().ok()?, spec).ok());
     let code = paths.flat_map(|path| path.code);
     let own = code.filter(|it| {
         // The kernels run this function only because this CPU has such registers.
@@ -215,36 +232,24 @@ fn extensions(
         .collect()
 }
 
-fn runnable(
-    spec: Spec,
-    inputs: &BTreeMap<Op, Vec<Input>>,
-    extensions: BTreeSet<String>,
-) -> Runnable {
+fn count(spec: &Spec) -> Work {
+    let backend = spec.backend().expect("only backends are counted");
+    let inputs: BTreeMap<_, _> = Op::top().map(|op| (op, inputs(op, INPUTS))).collect();
     let mut subject = spec.describe();
-    let mut typical_input = 0;
-    if let Some(backend) = spec.backend() {
-        for (&op, inputs) in inputs {
-            subjects::count(backend, op, inputs, &mut subject);
-        }
-        let signed = &inputs[&Op::Ed25519Verify];
-        let work = |&index: &usize| {
-            let mut one = Subject::default();
-            subjects::count(backend, Op::Ed25519Verify, &signed[index..=index], &mut one);
-            (one.products.values().chain(one.vector_products.values())).sum::<f64>() as u64
-        };
-        let mut by_work: Vec<_> = (0..signed.len()).collect();
-        by_work.sort_by_cached_key(work);
-        typical_input = by_work[by_work.len() / 2];
+    for (&op, inputs) in &inputs {
+        subjects::count(backend, op, inputs, &mut subject);
     }
-    Runnable {
-        cases: Op::iter()
-            .filter(|&op| spec.has(op))
-            .flat_map(|op| cases(&spec, op))
-            .collect(),
-        spec,
+    let signed = &inputs[&Op::Ed25519Verify];
+    let work = |&index: &usize| {
+        let mut one = Subject::default();
+        subjects::count(backend, Op::Ed25519Verify, &signed[index..=index], &mut one);
+        (one.products.values().chain(one.vector_products.values())).sum::<f64>() as u64
+    };
+    let mut by_work: Vec<_> = (0..signed.len()).collect();
+    by_work.sort_by_cached_key(work);
+    Work {
         subject,
-        typical_input,
-        extensions,
+        typical_input: by_work[by_work.len() / 2],
     }
 }
 

@@ -8,10 +8,11 @@ use std::{env, fs};
 use object::{Architecture, Object};
 
 use super::Error;
-use super::guest::{Description, FLAG, Request, Traced};
+use super::guest::{Description, FLAG, Request, Runnable, Traced, Work};
 use crate::hardware::Arch;
 use crate::io;
 use crate::machine::ModelSettings;
+use crate::subjects::Spec;
 
 /// A guest that takes longer than this has hung. One that follows a batch gets five times as long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -62,11 +63,30 @@ impl Host {
     }
 
     /// `libraries` are names and files.
-    pub fn describe(&self, libraries: &[(String, Vec<PathBuf>)]) -> Result<Description, Error> {
-        let answer = self.ask(&Request::Describe(libraries.to_vec()))?;
+    pub fn describe(
+        &self,
+        libraries: &[(String, Vec<PathBuf>)],
+        with_extensions: bool,
+    ) -> Result<Description, Error> {
+        let answer = self.ask(&Request::Describe {
+            libraries: libraries.to_vec(),
+            with_extensions,
+        })?;
         let answer: Result<_, String> =
             serde_json::from_slice(&answer).map_err(std::io::Error::from)?;
         answer.map_err(Error::Refused)
+    }
+
+    pub fn count(&self, runnable: &Runnable) -> Result<Work, Error> {
+        // The guest's backends may be of another ISA, and unknown to this process.
+        if !matches!(runnable.spec, Spec::Ours(_)) {
+            return Ok(Work {
+                subject: runnable.subject.clone(),
+                typical_input: 0,
+            });
+        }
+        let answer = self.ask(&Request::Count(runnable.spec.clone()))?;
+        Ok(serde_json::from_slice(&answer).map_err(std::io::Error::from)?)
     }
 
     pub fn trace(&self, request: &Request) -> Result<Traced, Error> {

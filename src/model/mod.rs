@@ -20,8 +20,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use error::Error;
-use guest::Runnable;
 pub use guest::guest;
+use guest::{Runnable, Work};
 use llvm::Llvm;
 use predict::{Prediction, Predictor};
 pub use route::{Route, Routes};
@@ -74,11 +74,12 @@ impl<'a> Model<'a> {
         progress: impl Fn(usize) + Sync,
     ) -> Result<Record, Error> {
         let created = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let predictions = self.predict_all(routes, ops, progress)?;
+        let work = crate::parallel::map(routes, |route| route.host.count(&route.runnable));
+        let work: Vec<_> = work.into_iter().collect::<Result<_, _>>()?;
+        let predictions = self.predict_all(routes, &work, ops, progress)?;
         let mut record = self.empty_record(created);
         record.warnings = doubts(routes);
-        for Route { runnable, .. } in routes {
-            let mut subject = runnable.subject.clone();
+        for (Route { runnable, .. }, Work { mut subject, .. }) in routes.iter().zip(work) {
             let has = |op: &Op| runnable.cases.iter().any(|case| case.op == *op);
             subject.absent = ops.iter().copied().filter(|op| !has(op)).collect();
             let series = cases(runnable, ops).map(|case| self.series(&subject, case, &predictions));
@@ -95,16 +96,18 @@ impl<'a> Model<'a> {
     fn predict_all<'o>(
         &self,
         routes: &'o [Route],
+        work: &[Work],
         ops: &[Op],
         progress: impl Fn(usize) + Sync,
     ) -> Result<Predictions<'o>, Error> {
         let mut jobs = BTreeMap::new();
-        for route in routes {
+        for (route, work) in routes.iter().zip(work) {
             let traced = cases(&route.runnable, ops).flat_map(parts);
-            jobs.extend(traced.map(|case| ((route.runnable.spec.name(), case), route)));
+            let job = (route, work.typical_input);
+            jobs.extend(traced.map(|case| ((route.runnable.spec.name(), case), job)));
         }
-        let predict = |&(&key, route): &(&(&'o str, Case), &&Route)| {
-            let prediction = match self.predictor.predict(route, key.1) {
+        let predict = |&(&key, &(route, input)): &(&(&'o str, Case), &(&Route, usize))| {
+            let prediction = match self.predictor.predict(route, key.1, input) {
                 Err(Error::WrongAnswer(op)) => Err(op),
                 other => Ok(other?),
             };

@@ -27,16 +27,17 @@ pub struct Predictor<'a> {
 }
 
 impl Predictor<'_> {
-    pub fn predict(&self, route: &Route, case: Case) -> Result<Prediction, Error> {
+    /// A whole call is traced on the fixed inputs from index `input`.
+    pub fn predict(&self, route: &Route, case: Case, input: usize) -> Result<Prediction, Error> {
         match case.mode {
-            None => self.call(route, case),
+            None => self.call(route, case, input),
             Some(mode) => self.steady_state(route, case.op, mode),
         }
     }
 
-    fn call(&self, route: &Route, case: Case) -> Result<Prediction, Error> {
+    fn call(&self, route: &Route, case: Case, input: usize) -> Result<Prediction, Error> {
         let Case { op, batch, .. } = case;
-        let (spec, input) = (route.runnable.spec.clone(), route.runnable.typical_input);
+        let spec = route.runnable.spec.clone();
         let name = format!("{}-{op}", spec.name());
         let request = Request::Call {
             spec,

@@ -63,18 +63,22 @@ impl Routes {
     ) -> Result<Routes, Error> {
         let binary = check_binary(binary, profile.arch)?;
         let here = Here::new(profile, settings, ops);
-        let start = |host: Host| Ok::<_, Error>((host.describe(libraries)?, Arc::new(host)));
+        let start = |host: Host, with_extensions| {
+            Ok::<_, Error>((host.describe(libraries, with_extensions)?, Arc::new(host)))
+        };
+        // Extensions only decide whether a subject stays on this CPU.
+        let pose = |host| start(host, false);
         let native = here
             .can_run
-            .then(|| start(Host::native(&binary, settings)?))
+            .then(|| start(Host::native(&binary, settings)?, !here.is_the_profile))
             .transpose()?;
         let posed = match (here.is_the_profile, &native) {
             (true, Some(_)) => None,
             (_, Some(_)) => Host::qemu(&binary, profile.arch, settings)
                 .ok()
-                .map(start)
+                .map(pose)
                 .transpose()?,
-            (_, None) => Some(start(Host::qemu(&binary, profile.arch, settings)?)?),
+            (_, None) => Some(pose(Host::qemu(&binary, profile.arch, settings)?)?),
         };
         let (any, _): &(Description, _) = posed
             .as_ref()

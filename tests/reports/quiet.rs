@@ -291,6 +291,36 @@ fn every_kind_of_own_cost_counts_in_full() {
     }
 }
 
+/// Most fresh processes are too short to meet an interrupt, and every long-lived one meets many.
+#[test]
+fn a_cost_that_fresh_processes_have_on_average_is_not_put_down_to_age() {
+    fn interrupted(at: At) -> f64 {
+        let is_hit = (20 * at.process + at.round) % 100 == 3;
+        if is_hit { 7.0 } else { 1.0 }
+    }
+    let figure = |new, long_lived| {
+        let run = Run {
+            processes: 400,
+            long_lived,
+            is_crowded: |_| false,
+            new,
+            ..SAME
+        };
+        let report = RecordFolder::with([run.record()]).data("report 0.json");
+        let row = row(&report, OP, "new");
+        ["cycles", "cycles_high"].map(|field| json!(row[field].as_f64().unwrap() / CYCLES))
+    };
+    let [fresh, fresh_high] = figure(interrupted, 0).map(|it| it.as_f64().unwrap());
+    assert_near(&json!(fresh), 1.06, 0.005);
+    for long_lived in [1, 2] {
+        let [cost, high] = figure(interrupted, long_lived);
+        assert_near(&cost, fresh, 0.001);
+        assert_near(&high, fresh_high, 0.001);
+    }
+    let aged = |at: At| interrupted(at) * if at.round >= 600 { 1.2 } else { 1.0 };
+    assert_near(&figure(aged, 2)[0], 1.2 * 1.06, 0.01);
+}
+
 #[test]
 fn one_long_lived_process_neither_passes_nor_fails_a_library_by_itself() {
     let aged = Run {

@@ -126,29 +126,42 @@ impl Term {
 
 type View = fn(&Term) -> Option<(f64, f64)>;
 
-/// The middle of the fresh processes' values, on a log scale. A slow one among them doesn't move it.
+/// The fresh processes' values, on a log scale.
 #[derive(Clone, Copy)]
 struct Usual {
+    /// Their median, which a slow process among them doesn't move.
     log: f64,
     deviation: f64,
+    /// Their mean over that. It has the rare costs, such as interrupts, that most of them miss.
+    skew: f64,
 }
 
 impl Usual {
     fn of<'a>(terms: impl Iterator<Item = &'a Term>, view: View) -> Option<Usual> {
-        let fresh = terms
-            .filter(|term| term.part == Part::Whole)
-            .filter_map(view);
-        let mut logs: Vec<f64> = fresh.map(|(above, below)| (above / below).ln()).collect();
+        let fresh = terms.filter(|term| term.part == Part::Whole);
+        let fresh: Vec<_> = fresh.filter_map(view).collect();
+        let mut logs: Vec<f64> = fresh.iter().map(|(a, b)| (a / b).ln()).collect();
         let log = median(&mut logs)?;
-        let deviation = scatter(&logs, log);
-        Some(Usual { log, deviation })
+        Some(Usual {
+            log,
+            deviation: scatter(&logs, log),
+            skew: Estimate::ratio_of_sums(&fresh)?.value.ln() - log,
+        })
+    }
+
+    /// How far a value, given over the median, is beyond both the median and the mean. Without any
+    /// ageing, a long-lived process has the mean of costs that come to every process now and then,
+    /// and the median of those that only some processes have.
+    fn beyond(self, log: f64) -> f64 {
+        log - log.clamp(self.skew.min(0.0), self.skew.max(0.0))
     }
 }
 
 /// How one long-lived process differs from the fresh ones.
 struct Shift {
-    /// Of each late part, with the usual value of a fresh process divided out.
+    /// Of each late part, with the fresh processes' median divided out.
     parts: Vec<(f64, f64)>,
+    /// How far all of them together are [beyond](Usual::beyond) the fresh processes.
     log: f64,
     usual: Usual,
     /// It was mostly that way from its first calls, so its memory layout is the cause and not its age.
@@ -168,7 +181,7 @@ impl Shift {
             .filter_map(view)
             .map(relative)
             .collect();
-        let log = Estimate::ratio_of_sums(&parts)?.value.ln();
+        let log = usual.beyond(Estimate::ratio_of_sums(&parts)?.value.ln());
         let early = early.into_iter().find_map(view).map(relative);
         (2 * parts.len() > late.len()).then_some(Shift {
             was_born_so: early.is_some_and(|(above, below)| (above / below).ln() / log > 0.5),
@@ -216,7 +229,7 @@ impl Figure {
                 let usual = Usual::of(terms.iter(), |term| term.counted)?.log.exp();
                 (
                     factor.with_value(usual * factor.value),
-                    Ageing::Confirmed(factor.value),
+                    Ageing::Confirmed(alike[0].usual.beyond(factor.value.ln()).exp()),
                 )
             }
         };

@@ -75,6 +75,18 @@ fn every_format_has_the_order_the_versions_and_the_ratios() {
 }
 
 #[test]
+fn long_versions_leave_the_summary_within_a_screen() {
+    let version = "cryptography 51.0.1 on CPython 3.11.7";
+    let record = with(field().record(), [("/subjects/0/version", json!(version))]);
+    let text = RecordFolder::with([record]).text("report 0.json");
+    let (_, summary) = text.split_once("== Summary ==").unwrap();
+    assert_has(summary, version);
+    // The finding is one line, however long.
+    let (above, _finding) = summary.trim_end().rsplit_once('\n').unwrap();
+    assert!(above.lines().all(|it| it.chars().count() <= 100), "{above}");
+}
+
+#[test]
 fn a_pair_keeps_its_headline_unless_a_ranking_is_asked_for() {
     let run = Simulation::of(&[("portable", 1.0), ("auto", 0.5), ("other", 0.25)]);
     let folder = RecordFolder::with([run.record()]);

@@ -87,7 +87,7 @@ fn terminal(report: &Report) -> Vec<Block> {
     blocks.extend(Block::section(capacity::TITLE, capacity::blocks(report)));
     blocks.extend(Block::section(
         "Summary",
-        summary::tables(report)
+        summary::tables(report, Medium::Terminal)
             .into_iter()
             .chain(summary::findings(report)),
     ));
@@ -110,7 +110,7 @@ fn comment(report: &Report) -> Vec<Block> {
     );
     blocks.extend(Block::section(capacity::TITLE, capacity::blocks(report)));
     // Without a summary, one machine's tables are all there is to see.
-    let has_summary = !summary::tables(report).is_empty();
+    let has_summary = !summary::tables(report, Medium::Comment).is_empty();
     let fold = |block: Block| {
         if !has_summary && report.machines.len() == 1 {
             block
@@ -185,7 +185,7 @@ fn opening(report: &Report) -> Vec<Block> {
     let rest = [summary::legend(report), summary::warnings(report)];
     summary::findings(report)
         .into_iter()
-        .chain(summary::tables(report))
+        .chain(summary::tables(report, Medium::Page))
         .chain(rest.into_iter().flatten())
         .collect()
 }

@@ -10,7 +10,7 @@ use crate::analysis::report::Report;
 use crate::analysis::{MachineResults, Marks, Row, Section, case_name, distinct};
 use crate::ops::Op;
 use crate::render::chart::{Bar, Bars, Chart, Group, Panel};
-use crate::render::document::Block;
+use crate::render::document::{Block, Medium};
 use crate::render::number::{amount, counted, marked, prose_list, rounded, times, with_margin};
 use crate::render::table::{Cell, Table, Tone};
 use crate::render::{names, sources};
@@ -157,8 +157,11 @@ fn wins_by_count(contests: &[Contest]) -> String {
 }
 
 /// A row for each subject of each machine, and how to read them.
-pub fn table(report: &Report) -> Vec<Block> {
+pub fn table(report: &Report, medium: Medium) -> Vec<Block> {
     let ops = main_ops(report);
+    // A column of versions would take the table past the edge of a screen.
+    let lists_versions = medium == Medium::Terminal && report.machines.len() == 1;
+    let mut listed = Vec::new();
     let titles = ["machine", "subject", "version"].map(String::from);
     let titles = titles
         .into_iter()
@@ -167,7 +170,11 @@ pub fn table(report: &Report) -> Vec<Block> {
     for machine in &report.machines {
         let place = (report.machines.len() > 1).then(|| facts::heading(machine));
         for line in Line::all(machine, &ops) {
-            let version = sources::version(machine, line.subject).map(brief);
+            let mut version = sources::version(machine, line.subject);
+            if let Some(version) = version.take_if(|_| lists_versions) {
+                listed.push(label(line.subject, Some(version)));
+            }
+            let version = version.map(brief);
             let names = [place.clone().into(), line.subject.into(), version.into()];
             let figures = line
                 .rows
@@ -190,7 +197,12 @@ pub fn table(report: &Report) -> Vec<Block> {
         "Each cell has ops/sec, and the time over the fastest's.{mean} {}",
         about_ties(report)
     );
-    Block::table(table).map_or(Vec::new(), |table| vec![table, Block::Paragraph(legend)])
+    let Some(table) = Block::table(table.squeezable()) else {
+        return Vec::new();
+    };
+    let versions = (!listed.is_empty()).then(|| format!("Versions: {}.", listed.join("; ")));
+    let below = versions.into_iter().chain([legend]).map(Block::Paragraph);
+    [table].into_iter().chain(below).collect()
 }
 
 fn has_intervals(report: &Report) -> bool {

@@ -6,7 +6,7 @@ use crate::analysis::headline::{Basis, Headline, Speedup};
 use crate::analysis::report::Report;
 use crate::analysis::{Marks, byte_size, case_name, distinct};
 use crate::ops::Op;
-use crate::render::document::Block;
+use crate::render::document::{Block, Medium};
 use crate::render::names;
 use crate::render::number::{
     amount, counted, gain, gain_cell, marked, meanings, prose_list, speed,
@@ -188,8 +188,8 @@ fn of_no_pair(report: &Report) -> String {
 }
 
 /// The ranking, the pair's gains, or both.
-pub fn tables(report: &Report) -> Vec<Block> {
-    let mut blocks = ranking::table(report);
+pub fn tables(report: &Report, medium: Medium) -> Vec<Block> {
+    let mut blocks = ranking::table(report, medium);
     match overview::blocks(report).filter(|_| blocks.is_empty()) {
         Some(overview) => blocks = overview,
         None => blocks.extend(gains(report)),

@@ -7,12 +7,14 @@
 use std::ops::Range;
 use std::{fs, io};
 
+use super::maps::{self, page_size, readable_mapping};
+
 const LINE: usize = 64;
 
 /// Flushes all resident code, tables, heap and stack. No other thread may unmap memory meanwhile.
 pub fn evict() -> io::Result<()> {
     // Nothing is freed while the list is in use, so nothing on it goes away.
-    let maps = fs::read("/proc/self/maps")?;
+    let maps = fs::read(maps::FILE)?;
     let maps = String::from_utf8_lossy(&maps);
     for (addresses, is_code) in maps.lines().filter_map(readable_mapping) {
         // SAFETY: the kernel lists the mapping as readable.
@@ -27,22 +29,11 @@ pub fn evict_bytes(bytes: &[u8]) -> io::Result<()> {
     unsafe { flush(start as usize..end as usize, false) }
 }
 
-/// A line of `/proc/self/maps`: its addresses, and whether it is executable.
-fn readable_mapping(line: &str) -> Option<(Range<usize>, bool)> {
-    let (addresses, rest) = line.split_once(' ')?;
-    let (start, end) = addresses.split_once('-')?;
-    let [start, end] = [start, end].map(|address| usize::from_str_radix(address, 16).ok());
-    // The kernel's own pages ([vvar], [vdso]...) and shared ones are not all safe to touch.
-    let is_ordinary = rest.starts_with('r') && rest.get(3..4) == Some("p") && !rest.contains(" [v");
-    is_ordinary.then_some((start?..end?, rest.get(2..3) == Some("x")))
-}
-
 /// # Safety
 /// `addresses` is a whole, readable mapping.
 unsafe fn flush_resident(addresses: Range<usize>, is_code: bool) -> io::Result<()> {
     let mut resident = [0u8; 512];
-    // SAFETY: sysconf has no preconditions.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let page = page_size();
     for start in addresses.clone().step_by(page * resident.len()) {
         let length = (addresses.end - start).min(page * resident.len());
         // SAFETY: the call writes a byte for each page, and `resident` has as many.
@@ -108,25 +99,4 @@ unsafe fn flush(addresses: Range<usize>, is_code: bool) -> io::Result<()> {
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 unsafe fn flush(_addresses: Range<usize>, _is_code: bool) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_private_readable_mappings_are_flushed() {
-        let mapping = |rest| readable_mapping(&format!("1000-3000 {rest}"));
-        assert_eq!(
-            mapping("r-xp 0 fe:00 7 /lib/a.so"),
-            Some((0x1000..0x3000, true))
-        );
-        assert_eq!(
-            mapping("rw-p 0 00:00 0 [heap]"),
-            Some((0x1000..0x3000, false))
-        );
-        assert_eq!(mapping("---p 0 00:00 0"), None);
-        assert_eq!(mapping("rw-s 0 00:05 9 /dev/accelerator"), None);
-        assert_eq!(mapping("r--p 0 00:00 0 [vvar]"), None);
-    }
 }

@@ -6,6 +6,8 @@ pub mod counters;
 mod cpu;
 pub mod host;
 mod loops;
+mod maps;
+pub mod placement;
 pub mod probes;
 pub mod scheduler;
 

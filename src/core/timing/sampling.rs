@@ -16,7 +16,7 @@ use super::team::Team;
 use super::warm_up::warm_up;
 use super::{shape, stack};
 use crate::hardware::counters::{self, Counter};
-use crate::hardware::{clock, scheduler};
+use crate::hardware::{clock, placement, scheduler};
 use crate::ops::{Op, Source};
 use crate::record::Case;
 use crate::worker::{Fault, Link, Task};
@@ -117,8 +117,9 @@ impl<'a> Process<'a> {
             false => began.elapsed(),
         };
         let began = began + launch;
-        let shapes =
-            &*shape::calibrate(entrants, &paces, &mut source, &mut turns.callback())?.leak();
+        let mut random = fastrand::Rng::with_seed(!job.seed);
+        let calibrate = || shape::calibrate(entrants, &paces, &mut source, &mut turns.callback());
+        let shapes = &*placement::scatter_code_of(&mut random, calibrate)?.leak();
         stack::touch();
         let threads = job.cases[0].threads;
         turns.last = turns.last.filter(|_| threads.is_none());
@@ -129,7 +130,7 @@ impl<'a> Process<'a> {
             team: threads
                 .map(|it| Team::start(entrants, shapes, it))
                 .transpose()?,
-            random: fastrand::Rng::with_seed(!job.seed),
+            random,
             set_up: began.elapsed(),
             rounds: 0,
             last_crowding: None,

@@ -4,23 +4,17 @@
 //! may use to displace a server's last-level cache, and would still leave it to chance.
 #![allow(unsafe_code)]
 
+use std::io;
 use std::ops::Range;
-use std::{fs, io};
 
-use super::maps::{self, page_size, readable_mapping};
+use super::maps::{self, page_size};
 
 const LINE: usize = 64;
 
 /// Flushes all resident code, tables, heap and stack. No other thread may unmap memory meanwhile.
 pub fn evict() -> io::Result<()> {
-    // Nothing is freed while the list is in use, so nothing on it goes away.
-    let maps = fs::read(maps::FILE)?;
-    let maps = String::from_utf8_lossy(&maps);
-    for (addresses, is_code) in maps.lines().filter_map(readable_mapping) {
-        // SAFETY: the kernel lists the mapping as readable.
-        unsafe { flush_resident(addresses, is_code)? };
-    }
-    Ok(())
+    // SAFETY: the kernel lists the mapping as readable.
+    maps::for_each(|addresses, is_code| unsafe { flush_resident(addresses, is_code) })
 }
 
 pub fn evict_bytes(bytes: &[u8]) -> io::Result<()> {

@@ -2,17 +2,23 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
+use std::{fs, io};
 
-/// The file whose lines [`readable_mapping`] reads.
-pub const FILE: &str = "/proc/self/maps";
+/// Visits each private, readable mapping, with its addresses and whether it is executable. This
+/// frees nothing until the last visit is over, so it makes no mapping go away.
+pub fn for_each(mut visit: impl FnMut(Range<usize>, bool) -> io::Result<()>) -> io::Result<()> {
+    let maps = fs::read("/proc/self/maps")?;
+    let maps = String::from_utf8_lossy(&maps);
+    let mut mappings = maps.lines().filter_map(readable_mapping);
+    mappings.try_for_each(|(addresses, is_code)| visit(addresses, is_code))
+}
 
 pub fn page_size() -> usize {
     // SAFETY: sysconf has no preconditions.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
-/// A private, readable mapping's addresses, and whether it is executable.
-pub fn readable_mapping(line: &str) -> Option<(Range<usize>, bool)> {
+fn readable_mapping(line: &str) -> Option<(Range<usize>, bool)> {
     let (addresses, rest) = line.split_once(' ')?;
     let (start, end) = addresses.split_once('-')?;
     let [start, end] = [start, end].map(|address| usize::from_str_radix(address, 16).ok());

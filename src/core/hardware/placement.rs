@@ -6,11 +6,11 @@
 //! becomes part of the spread between processes.
 #![allow(unsafe_code)]
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use super::maps::{self, page_size, readable_mapping};
+use super::maps::{self, page_size};
 
 /// Bits of an entry of `/proc/self/pagemap`.
 const IS_PRESENT: u64 = 1 << 63;
@@ -52,11 +52,12 @@ fn copy_shared_code(random: &mut fastrand::Rng) -> io::Result<()> {
 
 /// The pages of code that are mapped from the page cache.
 fn shared_code() -> io::Result<Vec<usize>> {
-    let (listed, pagemap) = (fs::read(maps::FILE)?, File::open("/proc/self/pagemap")?);
-    let listed = String::from_utf8_lossy(&listed);
-    let mappings = listed.lines().filter_map(readable_mapping);
+    let pagemap = File::open("/proc/self/pagemap")?;
     let (page, mut pages) = (page_size(), Vec::new());
-    for (addresses, _) in mappings.filter(|&(_, is_code)| is_code) {
+    maps::for_each(|addresses, is_code| {
+        if !is_code {
+            return Ok(());
+        }
         let mut entries = vec![[0; 8]; addresses.len() / page];
         let offset = addresses.start / page * size_of::<u64>();
         pagemap.read_exact_at(entries.as_flattened_mut(), offset as u64)?;
@@ -66,7 +67,8 @@ fn shared_code() -> io::Result<Vec<usize>> {
                 pages.push(address);
             }
         }
-    }
+        Ok(())
+    })?;
     Ok(pages)
 }
 

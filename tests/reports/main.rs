@@ -15,6 +15,7 @@ mod hostile;
 mod inputs;
 mod machines;
 mod page;
+mod probed;
 mod quiet;
 mod ranking;
 mod report;
